@@ -1,0 +1,85 @@
+#include "formats/base/map.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { FIRST_CAPACITY = 8 };
+
+struct map_slot {
+    struct bytes key;
+    uint64_t hash; /* never 0 in a slot that is in use */
+    void *value;
+};
+
+static uint64_t seed[2];
+
+static void choose_seed(void)
+{
+    arc4random_buf(seed, sizeof seed);
+}
+
+static uint64_t mix(uint64_t a, uint64_t b)
+{
+    __extension__ unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static uint64_t hash_of(struct bytes key)
+{
+    uint64_t hash = mix(seed[0] ^ key.size, seed[1]);
+    for (; key.size; key = bytes_from(key, 16)) {
+        uint64_t words[2] = {0};
+        memcpy(words, key.data, key.size < sizeof words ? key.size : sizeof words);
+        hash = mix(words[0] ^ seed[1], words[1] ^ hash);
+    }
+    return mix(hash, seed[0]) | (uint64_t)1 << 63;
+}
+
+static struct map_slot *probe(const struct map *map, struct bytes key, uint64_t hash)
+{
+    for (size_t i = hash;; i++) {
+        struct map_slot *slot = &map->slots[i & (map->capacity - 1)];
+        if (!slot->hash || (slot->hash == hash && bytes_equal(slot->key, key)))
+            return slot;
+    }
+}
+
+static void grow(struct arena *arena, struct map *map)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, choose_seed);
+
+    struct map old = *map;
+    map->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
+    map->slots = arena_alloc(arena, map->capacity, sizeof *map->slots);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.slots[i].hash)
+            *probe(map, old.slots[i].key, old.slots[i].hash) = old.slots[i];
+}
+
+void *map_get(const struct map *map, struct bytes key)
+{
+    return map->count ? probe(map, key, hash_of(key))->value : NULL;
+}
+
+void **map_slot(struct arena *arena, struct map *map, struct bytes key)
+{
+    if (map->count * 4 >= map->capacity * 3)
+        grow(arena, map);
+    uint64_t hash = hash_of(key);
+    struct map_slot *slot = probe(map, key, hash);
+    if (!slot->hash) {
+        *slot = (struct map_slot){key, hash, NULL};
+        map->count++;
+    }
+    return &slot->value;
+}
+
+bool map_add(struct arena *arena, struct map *map, struct bytes key)
+{
+    void **value = map_slot(arena, map, key);
+    if (*value)
+        return false;
+    *value = map;
+    return true;
+}
