@@ -15,7 +15,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #define WEAK __attribute__((weak))
 #define RULES(n) WEAK const struct rule n##_rules[] = {{0}};
-RULES(archive) RULES(package) RULES(native) RULES(code) RULES(mechanism) RULES(verify) RULES(tree) RULES(diff) RULES(waiver)
+RULES(archive) RULES(package) RULES(native) RULES(code) RULES(mechanism) RULES(verify) RULES(tree) RULES(diff) RULES(waiver) RULES(receipt)
 #define STEPS(n) WEAK const struct analysis_steps n##_analysis = {0};
 STEPS(files) STEPS(package) STEPS(natives) STEPS(api) STEPS(scripts) STEPS(mechanisms) STEPS(lists) STEPS(checks)
 #define VIEW(n) WEAK const struct view n##_view = {0};
@@ -42,3 +42,11 @@ WEAK enum fetched fetch_target(struct fetcher *f, const char *t, struct source *
     s->directory = S_ISDIR(st.st_mode);
     return FETCHED_OK;
 }
+COMMAND(verify) COMMAND(show)
+WEAK bool format_named(const char *n, enum format *f) { *f = FORMAT_JSON; return true; }
+WEAK bool format_of_file(const char *n, enum format *f) { return false; }
+WEAK struct scan *scan_run(const struct source *s, const struct request *r) { abort(); }
+WEAK void scan_free(struct scan *s) {}
+WEAK json_t *visit_report(struct visit *v) { abort(); }
+WEAK struct member *scan_member(const struct scan *s, struct bytes p) { abort(); }
+WEAK const struct digest *scan_digest(struct scan *s, enum digest_kind k) { abort(); }

@@ -22,7 +22,8 @@ enum reading { READING_AUTO, READING_NPM, READING_ARCHIVE };
 
 struct options {
     enum command command;
-    char **operands; /* their number has been checked */
+    bool command_named; /* false for the default, and for assay-trial */
+    char **operands;    /* their number has been checked */
     size_t operand_count;
     bool help, version;
 

@@ -36,6 +36,8 @@ void report_merge(json_t *report, const json_t *part);
 /* Sorts the findings, gravest first, and applies their limit. Call it last. */
 void report_close(json_t *report);
 
+/* What is no known severity counts as high. */
+enum severity finding_severity(const json_t *finding);
 /* From `complete`, `checks`, and the `findings` that have no `waiver`. */
 enum status report_status(const json_t *report, enum severity fail_on);
 enum status status_worst(enum status a, enum status b);

@@ -17,7 +17,7 @@ struct rule {
 
 /* Each ends in a row whose id is NULL. */
 extern const struct rule archive_rules[], package_rules[], native_rules[], code_rules[],
-    mechanism_rules[], verify_rules[], tree_rules[], diff_rules[], waiver_rules[];
+    mechanism_rules[], verify_rules[], tree_rules[], diff_rules[], receipt_rules[], waiver_rules[];
 
 /* Every rule in turn; NULL past the last. */
 const struct rule *rule_at(size_t index);

@@ -15,3 +15,6 @@ json_t *examine_target(struct fetcher *fetcher, const char *target, const struct
                        struct error *error);
 json_t *examine_source(struct fetcher *fetcher, const struct source *source,
                        const struct request *request, struct error *error);
+/* The report on a target that fetch_target could not open. */
+json_t *examine_failure(const struct source *source, enum fetched fetched,
+                        const struct error *cause);

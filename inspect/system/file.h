@@ -4,12 +4,16 @@
 #include "formats/base/arena.h"
 #include "formats/base/error.h"
 
+#include <sys/types.h>
+
 /* The exact bytes, up to LIMIT_DOCUMENT. */
 bool file_read(struct arena *arena, const char *path, struct bytes *content, struct error *error);
 /* A file that a person saved, through text_decode. */
 bool file_read_text(struct arena *arena, const char *path, struct bytes *text, struct error *error);
 /* Reads from the descriptor's current position to its end, up to LIMIT_DOCUMENT. */
 bool file_read_fd(struct arena *arena, int fd, struct bytes *content, struct error *error);
+/* Fills `room` unless the file ends first. The count, or -1 with errno set. */
+ssize_t file_read_at(int fd, uint64_t offset, void *room, size_t size);
 /* False with errno set. */
 bool file_write_all(int fd, struct bytes data);
 /* Readers see the old content or the new, never a part. A device or pipe is simply written to. */

@@ -21,3 +21,15 @@ extern const struct view package_view, tree_view, natives_view, api_view, script
 
 /* Sections that reports and diffs share: the findings, and what was not done. */
 extern const struct view findings_view, omissions_view;
+
+/* NULL for an unknown schema. */
+const struct view *view_of(const json_t *document);
+
+/*
+ * A whole document: its summary, its findings, with `detail` the rest, and last what was not done.
+ * The findings and omissions are added here, so a document's own view leaves them out.
+ */
+void view_document(struct page *page, const json_t *document, bool detail);
+/* Adds a field that says how the document's checks and findings came out. */
+void view_outcome(struct page *page, const json_t *document);
+enum tone view_severity_tone(const json_t *finding);

@@ -1,0 +1,124 @@
+#include "formats/kind.h"
+
+#include "formats/base/cursor.h"
+#include "formats/base/memory.h"
+
+/* The count of slices in a universal Mach-O file stands where a class file has its version. */
+enum { OLDEST_CLASS_VERSION = 45, TAR_BLOCK = 512, TEXT_SAMPLE = 1024 };
+
+#define MAGIC(kind, literal)                                                                       \
+    {                                                                                              \
+        kind,                                                                                      \
+        {                                                                                          \
+            (const uint8_t *)(literal), sizeof(literal) - 1                                        \
+        }                                                                                          \
+    }
+
+/* The first match wins. */
+static const struct {
+    enum kind kind;
+    struct bytes magic;
+} magics[] = {
+    MAGIC(KIND_ELF, "\177ELF"),
+    MAGIC(KIND_MACHO, "\xcf\xfa\xed\xfe"),
+    MAGIC(KIND_MACHO, "\xce\xfa\xed\xfe"),
+    MAGIC(KIND_MACHO, "\xfe\xed\xfa\xce"),
+    MAGIC(KIND_MACHO, "\xfe\xed\xfa\xcf"),
+    MAGIC(KIND_MACHO, "\xca\xfe\xba\xbf"),
+    MAGIC(KIND_WASM, "\0asm"),
+    MAGIC(KIND_DEB, "!<arch>\ndebian-binary"),
+    MAGIC(KIND_AR, "!<arch>\n"),
+    MAGIC(KIND_ZIP, "PK\3\4"),
+    MAGIC(KIND_ZIP, "PK\5\6"),
+    MAGIC(KIND_7Z, "7z\xbc\xaf\x27\x1c"),
+    MAGIC(KIND_RPM, "\xed\xab\xee\xdb"),
+    MAGIC(KIND_GZIP, "\x1f\x8b\x08"),
+    MAGIC(KIND_XZ, "\3757zXZ\0"),
+    MAGIC(KIND_ZSTD, "\x28\xb5\x2f\xfd"),
+    MAGIC(KIND_OPAQUE, "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"),
+    MAGIC(KIND_OPAQUE, "MSCF\0\0\0\0"),
+    MAGIC(KIND_OPAQUE, "Rar!\x1a\x07"),
+    MAGIC(KIND_OPAQUE, "xar!\0"),
+    MAGIC(KIND_OPAQUE, "\x04\x22\x4d\x18"),
+    MAGIC(KIND_OPAQUE, "LZIP\1"),
+    MAGIC(KIND_IMAGE, "\x89PNG"),
+    MAGIC(KIND_IMAGE, "\xff\xd8\xff"),
+};
+
+static const char *const names[] = {
+    [KIND_EMPTY] = "empty", [KIND_TEXT] = "text",   [KIND_SCRIPT] = "script",
+    [KIND_DATA] = "data",   [KIND_IMAGE] = "image", [KIND_CLASS] = "class",
+    [KIND_ELF] = "elf",     [KIND_PE] = "pe",       [KIND_MACHO] = "macho",
+    [KIND_WASM] = "wasm",   [KIND_AR] = "ar",       [KIND_TAR] = "tar",
+    [KIND_ZIP] = "zip",     [KIND_7Z] = "7z",       [KIND_DEB] = "deb",
+    [KIND_RPM] = "rpm",     [KIND_GZIP] = "gzip",   [KIND_XZ] = "xz",
+    [KIND_BZIP2] = "bzip2", [KIND_ZSTD] = "zstd",   [KIND_OPAQUE] = "other-archive",
+};
+
+const char *kind_name(enum kind kind)
+{
+    return names[kind];
+}
+
+static bool is_pe(struct bytes head)
+{
+    struct cursor cursor = cursor_at(head, 0x3c, false);
+    uint32_t header = cursor_u32(&cursor);
+    return bytes_starts(head, BYTES("MZ")) && !cursor.failed &&
+           bytes_starts(bytes_from(head, header), BYTES("PE\0\0"));
+}
+
+static bool is_bzip2(struct bytes head)
+{
+    return bytes_starts(head, BYTES("BZh")) &&
+           (bytes_starts(bytes_from(head, 4), BYTES("1AY&SY")) ||
+            bytes_starts(bytes_from(head, 4), BYTES("\x17\x72\x45\x38\x50\x90")));
+}
+
+/* By its checksum, which old headers without the "ustar" mark have too. */
+static bool is_tar(struct bytes head)
+{
+    struct bytes field;
+    uint64_t claimed;
+    if (head.size < TAR_BLOCK || !bytes_slice(head, 148, 8, &field) ||
+        !bytes_to_number(bytes_trim(bytes_until(field, 0)), 8, &claimed))
+        return false;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < TAR_BLOCK; i++)
+        sum += i >= 148 && i < 156 ? ' ' : head.data[i];
+    return sum == claimed || bytes_starts(bytes_from(head, 257), BYTES("ustar\00000"));
+}
+
+static bool is_text(struct bytes head)
+{
+    if (bytes_starts(head, BYTES("\xff\xfe")) || bytes_starts(head, BYTES("\xfe\xff")))
+        return true;
+    struct bytes sample = bytes_first(head, TEXT_SAMPLE);
+    unsigned controls = 0;
+    for (size_t i = 0; i < sample.size; i++)
+        controls += sample.data[i] < '\b' || (sample.data[i] > '\r' && sample.data[i] < 0x1b);
+    return controls * 32 <= sample.size &&
+           !bytes_contains(bytes_first(head, KIND_HEAD_SIZE), BYTES("\0"));
+}
+
+enum kind kind_of(struct bytes head)
+{
+    if (!head.size)
+        return KIND_EMPTY;
+    for (size_t i = 0; i < COUNT_OF(magics); i++)
+        if (head.data[0] == magics[i].magic.data[0] && bytes_starts(head, magics[i].magic))
+            return magics[i].kind;
+    if (bytes_starts(head, BYTES("\xca\xfe\xba\xbe"))) {
+        struct cursor cursor = cursor_at(head, 4, true);
+        return cursor_u32(&cursor) < OLDEST_CLASS_VERSION ? KIND_MACHO : KIND_CLASS;
+    }
+    if (is_pe(head))
+        return KIND_PE;
+    if (is_bzip2(head))
+        return KIND_BZIP2;
+    if (bytes_starts(head, BYTES("GIF87a")) || bytes_starts(head, BYTES("GIF89a")))
+        return KIND_IMAGE;
+    if (is_text(head))
+        return bytes_starts(head, BYTES("#!")) ? KIND_SCRIPT : KIND_TEXT;
+    return is_tar(head) ? KIND_TAR : KIND_DATA;
+}

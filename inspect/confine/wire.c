@@ -1,0 +1,171 @@
+#include "inspect/confine/wire.h"
+
+#include "formats/base/buffer.h"
+#include "formats/base/doc.h"
+#include "inspect/system/file.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* A value is a head, then the bytes of a string or the items of a container. */
+struct head {
+    uint64_t type;
+    uint64_t number; /* a size, a count, or a number's bits */
+};
+
+enum { CHUNK_SIZE = 32 * 1024, DEEPEST = JSON_PARSER_MAX_DEPTH + 64 };
+
+struct channel {
+    int fd;
+    struct buffer pending;
+    size_t taken;
+    bool failed;
+};
+
+static void flush(struct channel *out)
+{
+    out->failed = out->failed || !file_write_all(out->fd, buffer_bytes(&out->pending));
+    out->pending.size = 0;
+}
+
+static void put(struct channel *out, json_type type, uint64_t number, struct bytes text)
+{
+    struct head head = {type, number};
+    buffer_add(&out->pending, bytes_of(&head, sizeof head));
+    if (text.size >= CHUNK_SIZE) {
+        flush(out);
+        out->failed = out->failed || !file_write_all(out->fd, text);
+        return;
+    }
+    buffer_add(&out->pending, text);
+    if (out->pending.size >= CHUNK_SIZE)
+        flush(out);
+}
+
+static uint64_t number_of(const json_t *value)
+{
+    union {
+        double real;
+        uint64_t bits;
+    } number = {json_real_value(value)};
+    return json_is_real(value)      ? number.bits
+           : json_is_integer(value) ? (uint64_t)json_integer_value(value)
+           : json_is_array(value)   ? json_array_size(value)
+           : json_is_object(value)  ? json_object_size(value)
+                                    : json_string_length(value);
+}
+
+static void put_value(struct channel *out, json_t *value)
+{
+    put(out, json_typeof(value), number_of(value), doc_bytes(value));
+    if (json_is_array(value)) {
+        for (size_t i = 0; i < json_array_size(value); i++)
+            put_value(out, json_array_get(value, i));
+    } else if (json_is_object(value)) {
+        for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
+            struct bytes key = bytes_of(json_object_iter_key(at), json_object_iter_key_len(at));
+            put(out, JSON_STRING, key.size, key);
+            put_value(out, json_object_iter_value(at));
+        }
+    }
+}
+
+bool wire_write(int fd, const json_t *value)
+{
+    struct channel out = {.fd = fd};
+    put_value(&out, (json_t *)value);
+    flush(&out);
+    buffer_free(&out.pending);
+    return !out.failed;
+}
+
+/* The next `size` bytes, valid until the next call. Memory grows only with what really arrives. */
+static const char *take(struct channel *in, uint64_t size)
+{
+    struct buffer *pending = &in->pending;
+    if (size > pending->size - in->taken && in->taken) {
+        pending->size -= in->taken;
+        memmove(pending->data, pending->data + in->taken, pending->size);
+        in->taken = 0;
+    }
+    while (size > pending->size - in->taken) {
+        ssize_t count =
+            TEMP_FAILURE_RETRY(read(in->fd, buffer_reserve(pending, CHUNK_SIZE), CHUNK_SIZE));
+        if (count <= 0)
+            return NULL;
+        pending->size += (size_t)count;
+    }
+    in->taken += size;
+    return (const char *)pending->data + in->taken - size;
+}
+
+static bool take_head(struct channel *in, struct head *head)
+{
+    const char *raw = take(in, sizeof *head);
+    if (raw)
+        memcpy(head, raw, sizeof *head);
+    return raw != NULL;
+}
+
+static json_t *take_value(struct channel *in, unsigned depth);
+
+static bool take_member(struct channel *in, json_t *object, unsigned depth)
+{
+    struct head head;
+    const char *key = take_head(in, &head) ? take(in, head.number) : NULL;
+    if (!key)
+        return false;
+    /* Reading the value may move the buffer, so the key is set aside first. */
+    char small[64];
+    struct buffer large = {0};
+    void *copy = head.number <= sizeof small ? (void *)small : buffer_reserve(&large, head.number);
+    memcpy(copy, key, head.number);
+    bool ok = json_object_setn_new_nocheck(object, copy, head.number, take_value(in, depth)) == 0;
+    buffer_free(&large);
+    return ok;
+}
+
+static json_t *take_container(struct channel *in, struct head head, unsigned depth)
+{
+    json_t *container = head.type == JSON_ARRAY ? json_array() : json_object();
+    for (uint64_t i = 0; i < head.number; i++) {
+        if (head.type == JSON_ARRAY ? json_array_append_new(container, take_value(in, depth)) != 0
+                                    : !take_member(in, container, depth)) {
+            json_decref(container);
+            return NULL;
+        }
+    }
+    return container;
+}
+
+static json_t *take_value(struct channel *in, unsigned depth)
+{
+    struct head head;
+    double real;
+    if (depth > DEEPEST || !take_head(in, &head))
+        return NULL;
+    switch (head.type) {
+    case JSON_OBJECT:
+    case JSON_ARRAY:
+        return take_container(in, head, depth + 1);
+    case JSON_STRING:
+        return json_stringn_nocheck(take(in, head.number), head.number);
+    case JSON_INTEGER:
+        return json_integer((json_int_t)head.number);
+    case JSON_REAL:
+        memcpy(&real, &head.number, sizeof real);
+        return json_real(real);
+    case JSON_NULL:
+        return json_null();
+    default:
+        return json_boolean(head.type == JSON_TRUE);
+    }
+}
+
+json_t *wire_read(int fd)
+{
+    struct channel in = {.fd = fd};
+    json_t *value = take_value(&in, 0);
+    buffer_free(&in.pending);
+    return value;
+}

@@ -1,0 +1,165 @@
+#include "reports/page.h"
+
+#include "formats/base/doc.h"
+#include "formats/base/text.h"
+
+#include <stdlib.h>
+
+static const char *keep(struct page *page, struct buffer *text)
+{
+    const char *kept = arena_string(&page->arena, buffer_bytes(text));
+    buffer_free(text);
+    return kept;
+}
+
+static const char *inert(struct page *page, struct bytes text, bool keep_layout)
+{
+    struct buffer safe = {0};
+    text_inert(&safe, text, keep_layout);
+    return keep(page, &safe);
+}
+
+static struct block *add_block(struct page *page, enum block_type type)
+{
+    struct block *block = LIST_PUSH(&page->arena, &page->blocks);
+    block->type = type;
+    return block;
+}
+
+static void add_span(struct page *page, enum tone tone, const char *text)
+{
+    if (!page->blocks.count)
+        add_block(page, BLOCK_LINE);
+    struct block *block = &page->blocks.items[page->blocks.count - 1];
+    *LIST_PUSH(&page->arena, &block->spans) = (struct span){tone, text};
+}
+
+__attribute__((format(printf, 3, 0))) static void add_formatted(struct page *page, enum tone tone,
+                                                                const char *format, va_list args)
+{
+    add_span(page, tone, inert(page, bytes_str(arena_vprintf(&page->arena, format, args)), false));
+}
+
+/* Ends each function that takes `format, ...`. */
+#define ADD_ARGUMENTS(tone)                                                                        \
+    va_list args;                                                                                  \
+    va_start(args, format);                                                                        \
+    add_formatted(page, tone, format, args);                                                       \
+    va_end(args)
+
+void page_title(struct page *page, const char *format, ...)
+{
+    add_block(page, BLOCK_TITLE);
+    ADD_ARGUMENTS(TONE_PLAIN);
+}
+
+void page_section(struct page *page, const char *format, ...)
+{
+    add_block(page, BLOCK_SECTION);
+    ADD_ARGUMENTS(TONE_PLAIN);
+}
+
+void page_field(struct page *page, const char *label, enum tone tone, const char *format, ...)
+{
+    add_block(page, BLOCK_FIELD)->label = inert(page, bytes_str(label), false);
+    ADD_ARGUMENTS(tone);
+}
+
+void page_line(struct page *page, enum tone tone, const char *format, ...)
+{
+    add_block(page, BLOCK_LINE);
+    ADD_ARGUMENTS(tone);
+}
+
+void page_add(struct page *page, enum tone tone, const char *format, ...)
+{
+    ADD_ARGUMENTS(tone);
+}
+
+void page_column(struct page *page, const char *heading)
+{
+    add_span(page, TONE_PLAIN, inert(page, bytes_str(heading), false));
+    page->blocks.items[page->blocks.count - 1].columns++;
+}
+
+void page_table(struct page *page, const char *heading, ...)
+{
+    add_block(page, BLOCK_TABLE);
+    va_list args;
+    va_start(args, heading);
+    for (; heading; heading = va_arg(args, const char *))
+        page_column(page, heading);
+    va_end(args);
+}
+
+void page_code(struct page *page, struct bytes text)
+{
+    add_block(page, BLOCK_CODE);
+    add_span(page, TONE_PLAIN, inert(page, text, true));
+}
+
+const char *page_value(struct page *page, const json_t *object, const char *path)
+{
+    const json_t *value = path ? doc_at(object, path) : object;
+    if (!value || json_is_null(value))
+        return "";
+    if (json_is_string(value))
+        return inert(page, doc_bytes(value), false);
+    char *dumped = json_dumps(value, JSON_ENCODE_ANY);
+    const char *text = inert(page, bytes_str(dumped), false);
+    free(dumped);
+    return text;
+}
+
+const char *page_join(struct page *page, const json_t *values, size_t most)
+{
+    size_t count = json_array_size(values) + json_object_size(values);
+    size_t shown = most && most < count ? most : count;
+    struct buffer joined = {0};
+    void *at = json_object_iter((json_t *)values);
+    for (size_t i = 0; i < shown; i++, at = json_object_iter_next((json_t *)values, at))
+        buffer_printf(&joined, "%s%s", i ? ", " : "",
+                      at ? json_object_iter_key(at)
+                         : page_value(page, json_array_get(values, i), NULL));
+    if (shown < count)
+        buffer_printf(&joined, " and %s", page_count(page, count - shown, "more", "more"));
+    return keep(page, &joined);
+}
+
+static void add_grouped(struct buffer *out, size_t number)
+{
+    if (number >= 1000)
+        add_grouped(out, number / 1000);
+    buffer_printf(out, number >= 1000 ? ",%03zu" : "%zu", number % 1000);
+}
+
+const char *page_count(struct page *page, size_t count, const char *one, const char *many)
+{
+    struct buffer text = {0};
+    const char *noun = count == 1 ? one : many;
+    add_grouped(&text, count);
+    buffer_printf(&text, "%s%s", *noun ? " " : "", noun);
+    return keep(page, &text);
+}
+
+const char *page_size(struct page *page, uint64_t size)
+{
+    const char *unit = "kMGTPE";
+    double amount = (double)size / 1000;
+    if (size < 1000)
+        return arena_printf(&page->arena, "%u B", (unsigned)size);
+    for (; amount >= 999.5; unit++)
+        amount /= 1000;
+    return arena_printf(&page->arena, "%.*f %cB", amount < 99.95 ? 1 : 0, amount, *unit);
+}
+
+const char *page_clip(struct page *page, const char *text, size_t most)
+{
+    struct bytes rest = bytes_str(text);
+    for (size_t i = 1; i < most && rest.size; i++)
+        text_next(&rest);
+    struct bytes kept = bytes_first(bytes_str(text), strlen(text) - rest.size);
+    if (rest.size)
+        text_next(&rest);
+    return rest.size ? arena_printf(&page->arena, "%.*s…", BYTES_ARG(kept)) : text;
+}

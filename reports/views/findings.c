@@ -1,0 +1,161 @@
+/* The outcome, the findings, and what was not done. */
+#include "formats/base/doc.h"
+#include "inspect/model/report.h"
+#include "reports/views/views.h"
+
+enum { SUMMARY_ROWS = 8, SUMMARY_ROWS_A_RULE = 2, SUMMARY_WIDTH = 240, SUMMARY_OMISSIONS = 5 };
+
+static bool is_waived(const json_t *finding)
+{
+    return json_is_object(doc_at(finding, "waiver"));
+}
+
+enum tone view_severity_tone(const json_t *finding)
+{
+    static const enum tone tones[] = {
+        [SEVERITY_INFO] = TONE_QUIET,
+        [SEVERITY_LOW] = TONE_PLAIN,
+        [SEVERITY_MEDIUM] = TONE_WARN,
+        [SEVERITY_HIGH] = TONE_BAD,
+    };
+    return is_waived(finding) ? TONE_QUIET : tones[finding_severity(finding)];
+}
+
+static void add_checks(struct page *page, const json_t *document)
+{
+    size_t mismatched = 0;
+    size_t missed = 0;
+    size_t i;
+    const json_t *check;
+    json_array_foreach (doc_at(document, "checks"), i, check) {
+        mismatched += doc_text_is(check, "status", "mismatch");
+        missed +=
+            doc_text_is(check, "status", "unavailable") && json_is_true(doc_at(check, "requested"));
+    }
+    if (mismatched)
+        page_add(page, TONE_BAD, "MISMATCH in %s; ",
+                 page_count(page, mismatched, "check", "checks"));
+    if (missed)
+        page_add(page, TONE_WARN, "%s UNAVAILABLE; ",
+                 page_count(page, missed, "requested check", "requested checks"));
+}
+
+void view_outcome(struct page *page, const json_t *document)
+{
+    size_t counts[SEVERITY_NONE + 1] = {0};
+    size_t i;
+    const json_t *finding;
+    json_array_foreach (doc_at(document, "findings"), i, finding)
+        counts[is_waived(finding) ? SEVERITY_NONE : finding_severity(finding)]++;
+
+    page_field(page, "Result", TONE_PLAIN, "%s", "");
+    add_checks(page, document);
+    if (json_is_true(doc_at(document, "complete")))
+        page_add(page, TONE_PLAIN, "complete; ");
+    else
+        page_add(page, TONE_BAD, "INCOMPLETE, not everything was read; ");
+    page_add(page, counts[SEVERITY_HIGH] ? TONE_BAD : TONE_PLAIN, "%zu high",
+             counts[SEVERITY_HIGH]);
+    page_add(page, TONE_PLAIN, ", ");
+    page_add(page, counts[SEVERITY_MEDIUM] ? TONE_WARN : TONE_PLAIN, "%zu medium",
+             counts[SEVERITY_MEDIUM]);
+    page_add(page, TONE_PLAIN, " and %s",
+             page_count(page, counts[SEVERITY_LOW], "low finding", "low findings"));
+    if (counts[SEVERITY_NONE])
+        page_add(page, TONE_PLAIN, "; %zu waived", counts[SEVERITY_NONE]);
+}
+
+static const char *place_of(struct page *page, const json_t *finding)
+{
+    const char *path = page_value(page, finding, "path");
+    if (doc_at(finding, "line"))
+        return arena_printf(&page->arena, "%s:%s: ", path, page_value(page, finding, "line"));
+    if (doc_at(finding, "offset"))
+        return arena_printf(&page->arena, "%s%sat 0x%llx: ", path, *path ? " " : "",
+                            (unsigned long long)doc_integer(finding, "offset"));
+    return *path ? arena_printf(&page->arena, "%s: ", path) : "";
+}
+
+static void add_finding(struct page *page, const json_t *finding, size_t width)
+{
+    const char *text = arena_printf(&page->arena, "%s%s", place_of(page, finding),
+                                    page_value(page, finding, "message"));
+    page_add(page, view_severity_tone(finding), "%s", page_value(page, finding, "severity"));
+    page_add(page, TONE_QUIET, "%s", page_value(page, finding, "rule"));
+    if (is_waived(finding))
+        page_add(page, TONE_QUIET, "waived (%s): %s", page_value(page, finding, "waiver.reason"),
+                 page_clip(page, text, width));
+    else
+        page_add(page, TONE_PLAIN, "%s", page_clip(page, text, width));
+}
+
+static void summarise_findings(struct page *page, const json_t *document)
+{
+    const json_t *findings = doc_at(document, "findings");
+    size_t shown = 0;
+    size_t run = 0;
+    size_t i;
+    const json_t *finding;
+    json_array_foreach (findings, i, finding) {
+        bool repeats =
+            json_equal(doc_at(finding, "rule"), doc_at(json_array_get(findings, i - 1), "rule"));
+        run = repeats ? run + 1 : 1;
+        /* Many findings of one rule must not crowd out the next rule. */
+        if (shown == SUMMARY_ROWS ||
+            (run > SUMMARY_ROWS_A_RULE && json_array_size(findings) > SUMMARY_ROWS))
+            continue;
+        if (shown++ == 0) {
+            page_section(page, "Findings");
+            page_table(page, "", "", "", NULL);
+        }
+        add_finding(page, finding, SUMMARY_WIDTH);
+    }
+    if (shown < json_array_size(findings))
+        page_line(page, TONE_QUIET, "and %s; --verbose lists them all",
+                  page_count(page, json_array_size(findings) - shown, "more", "more"));
+}
+
+static void list_findings(struct page *page, const json_t *document)
+{
+    size_t i;
+    const json_t *finding;
+    json_array_foreach (doc_at(document, "findings"), i, finding) {
+        if (i == 0) {
+            page_section(page, "Findings");
+            page_table(page, "Severity", "Rule", "Evidence", NULL);
+        }
+        add_finding(page, finding, SIZE_MAX);
+    }
+}
+
+const struct view findings_view = {summarise_findings, list_findings};
+
+static void add_omissions(struct page *page, const json_t *document, size_t most)
+{
+    const json_t *omissions = doc_at(document, "not_checked");
+    bool inspection = doc_text_is(document, "schema", SCHEMA_REPORT) ||
+                      doc_text_is(document, "schema", SCHEMA_DIFF);
+    if (!inspection && !json_array_size(omissions))
+        return;
+    page_section(page, "Not done");
+    if (inspection)
+        page_line(page, TONE_QUIET, "Nothing was installed, and nothing was executed.");
+    size_t count = json_array_size(omissions);
+    size_t shown = count > most ? most - 1 : count;
+    for (size_t i = 0; i < shown; i++)
+        page_line(page, TONE_QUIET, "%s", page_value(page, json_array_get(omissions, i), NULL));
+    if (shown < count)
+        page_line(page, TONE_QUIET, "And %zu more things; --verbose lists them.", count - shown);
+}
+
+static void summarise_omissions(struct page *page, const json_t *document)
+{
+    add_omissions(page, document, SUMMARY_OMISSIONS);
+}
+
+static void list_omissions(struct page *page, const json_t *document)
+{
+    add_omissions(page, document, SIZE_MAX);
+}
+
+const struct view omissions_view = {summarise_omissions, list_omissions};
