@@ -75,8 +75,7 @@ static bool is_bzip2(struct bytes head)
             bytes_starts(bytes_from(head, 4), BYTES("\x17\x72\x45\x38\x50\x90")));
 }
 
-/* By its checksum, which old headers without the "ustar" mark have too. */
-static bool is_tar(struct bytes head)
+static bool has_tar_checksum(struct bytes head)
 {
     struct bytes field;
     uint64_t claimed;
@@ -86,7 +85,7 @@ static bool is_tar(struct bytes head)
     uint64_t sum = 0;
     for (size_t i = 0; i < TAR_BLOCK; i++)
         sum += i >= 148 && i < 156 ? ' ' : head.data[i];
-    return sum == claimed || bytes_starts(bytes_from(head, 257), BYTES("ustar\00000"));
+    return sum == claimed;
 }
 
 static bool is_text(struct bytes head)
@@ -105,6 +104,9 @@ enum kind kind_of(struct bytes head)
 {
     if (!head.size)
         return KIND_EMPTY;
+    /* A tar starts with a file's name, which can spell any other magic. */
+    if (bytes_starts(bytes_from(head, 257), BYTES("ustar")) && has_tar_checksum(head))
+        return KIND_TAR;
     for (size_t i = 0; i < COUNT_OF(magics); i++)
         if (head.data[0] == magics[i].magic.data[0] && bytes_starts(head, magics[i].magic))
             return magics[i].kind;
@@ -120,5 +122,7 @@ enum kind kind_of(struct bytes head)
         return KIND_IMAGE;
     if (is_text(head))
         return bytes_starts(head, BYTES("#!")) ? KIND_SCRIPT : KIND_TEXT;
-    return is_tar(head) ? KIND_TAR : KIND_DATA;
+    /* An old header has no mark, and a damaged one no right checksum. */
+    bool marked = bytes_starts(bytes_from(head, 257), BYTES("ustar\00000"));
+    return marked || has_tar_checksum(head) ? KIND_TAR : KIND_DATA;
 }

@@ -43,10 +43,3 @@ WEAK enum fetched fetch_target(struct fetcher *f, const char *t, struct source *
     return FETCHED_OK;
 }
 COMMAND(verify) COMMAND(show)
-WEAK bool format_named(const char *n, enum format *f) { *f = FORMAT_JSON; return true; }
-WEAK bool format_of_file(const char *n, enum format *f) { return false; }
-WEAK struct scan *scan_run(const struct source *s, const struct request *r) { abort(); }
-WEAK void scan_free(struct scan *s) {}
-WEAK json_t *visit_report(struct visit *v) { abort(); }
-WEAK struct member *scan_member(const struct scan *s, struct bytes p) { abort(); }
-WEAK const struct digest *scan_digest(struct scan *s, enum digest_kind k) { abort(); }

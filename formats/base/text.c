@@ -5,6 +5,16 @@
 
 enum { REPLACEMENT = 0xfffd };
 
+locale_t text_locale(void)
+{
+    static locale_t locale;
+    if (!locale)
+        locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (!locale)
+        locale = newlocale(LC_CTYPE_MASK, "C", (locale_t)0);
+    return locale;
+}
+
 uint32_t text_next(struct bytes *rest)
 {
     uint8_t lead = rest->data[0];
@@ -96,7 +106,7 @@ struct bytes text_decode(struct arena *arena, struct bytes saved)
     return text;
 }
 
-static bool is_unsafe(uint32_t character)
+bool text_is_unsafe(uint32_t character)
 {
     static const struct {
         uint32_t first, last;
@@ -126,7 +136,7 @@ void text_inert(struct buffer *out, struct bytes text, bool keep_layout)
         if (character == TEXT_INVALID) {
             for (size_t i = 0; i < raw.size; i++)
                 buffer_printf(out, "\\x%02x", raw.data[i]);
-        } else if (!is_unsafe(character) || (keep_layout && is_layout(character, text))) {
+        } else if (!text_is_unsafe(character) || (keep_layout && is_layout(character, text))) {
             buffer_add(out, raw);
         } else if (character == '\n') {
             buffer_add_text(out, "\\n");

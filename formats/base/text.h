@@ -4,7 +4,13 @@
 #include "formats/base/arena.h"
 #include "formats/base/buffer.h"
 
+#include <locale.h>
+
 #define TEXT_INVALID UINT32_MAX
+
+/* C.UTF-8, or C where that is not installed. The first call reads files: make it before
+ * confinement. */
+locale_t text_locale(void);
 
 /* Takes one character off non-empty `rest`; TEXT_INVALID for each maximal ill-formed piece. */
 uint32_t text_next(struct bytes *rest);
@@ -18,6 +24,8 @@ struct bytes text_without_bom(struct bytes text);
 /* A file that a person saved, as UTF-8: a byte order mark is dropped, and names UTF-16 if it is. */
 struct bytes text_decode(struct arena *arena, struct bytes saved);
 
+/* True for a control, invisible or bidirectional character. */
+bool text_is_unsafe(uint32_t character);
 /*
  * Appends `text` so that it cannot steer a terminal or reorder what is around it: controls,
  * invisible and bidirectional characters, and ill-formed bytes become visible escapes. With

@@ -89,6 +89,8 @@ static const struct option_row {
     {"fail-on", "LEVEL", WORD(fail_on), JUDGING | CARD, "none, low, medium or high (the default)"},
     {"waivers", "FILE", OPTION(waivers), JUDGING, "accept the findings that this file names"},
     {"registry", "URL", OPTION(registry), FETCHING, "use this npm registry"},
+    {"allow-host", "HOSTS", OPTION(allow_hosts), CHECKING,
+     "also fetch a lockfile's URLs from these hosts; * for any"},
     {"offline", NULL, OPTION(offline), FETCHING | RENDER, "use only the cache"},
     {"cache", "DIR", OPTION(cache), FETCHING | RENDER, "keep downloads here"},
     {"jobs", "N", WORD(jobs), FETCHING, "use this many cores", 'j'},

@@ -35,6 +35,7 @@ struct options {
     unsigned jobs; /* at least 1 */
 
     const char *registry, *cache;
+    const char *allow_hosts;
     bool offline;
 
     enum reading reading; /* --as */

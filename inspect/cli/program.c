@@ -39,6 +39,7 @@ int program_main(int argc, char **argv, bool trial, enum status (*run)(const str
     if (trial)
         program_name = "assay-trial";
     memory_setup(out_of_memory);
+    text_locale();
     json_object_seed((size_t)arc4random() | 1);
     /* A closed pipe or a file size limit is an error to report, with a documented status. */
     signal(SIGPIPE, SIG_IGN);

@@ -13,6 +13,8 @@ enum status command_card(const struct options *options);
 enum status command_render(const struct options *options);
 enum status command_rules(const struct options *options);
 
+/* The format, and what suits the terminal if the output goes to one. */
+struct rendering command_rendering(const struct options *options);
 /* To standard output, or atomically to -o. */
 enum status command_write(const struct options *options, struct bytes content);
 /* Renders an array of documents in the chosen format, and writes them. */

@@ -10,7 +10,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static struct rendering rendering_for(const struct options *options)
+struct rendering command_rendering(const struct options *options)
 {
     struct rendering how = {options->format, options->verbose};
     if (options->output || !isatty(STDOUT_FILENO))
@@ -46,7 +46,7 @@ enum status command_output(const struct options *options, const json_t *document
                           &error))
             return program_fail(STATUS_USAGE, "%s", error.message);
 
-    struct rendering how = rendering_for(options);
+    struct rendering how = command_rendering(options);
     struct buffer out = {0};
     render_documents(&out, documents, &how);
     enum status status = command_write(options, buffer_bytes(&out));
@@ -65,8 +65,7 @@ enum status command_conclude(const struct options *options, json_t *documents)
     size_t i;
     json_t *document;
     json_array_foreach (documents, i, document) {
-        if (waivers)
-            waivers_apply(waivers, document);
+        waivers_apply(waivers, document);
         status = status_worst(status, report_status(document, options->fail_on));
     }
     json_decref(waivers);

@@ -14,8 +14,8 @@
 
 /* In the order in which they visit and finish. */
 enum analysis {
-    ANALYSIS_FILES,      /* files, skipped, links */
     ANALYSIS_PACKAGE,    /* package */
+    ANALYSIS_FILES,      /* files, skipped, links, nested; gives npm's bins their run bits */
     ANALYSIS_NATIVES,    /* natives, platforms */
     ANALYSIS_API,        /* api, headers */
     ANALYSIS_SCRIPTS,    /* scripts */
@@ -44,6 +44,8 @@ enum container {
 /*
  * A regular file. The layers of a deb or .conda are opened as if they were one archive: the payload
  * keeps its own paths, a deb's control files are under "DEBIAN/", and conda's under "info/".
+ * A member has had no visit, and so has no facts, if it is a hard link, is past LIMIT_MEMBER, or is
+ * tens of megabytes of KIND_DATA or KIND_IMAGE that only a request's visitor could want.
  */
 struct member {
     const char *path; /* valid UTF-8, as in the report: "a/b", or "outer.jar!/inner" */
@@ -52,6 +54,7 @@ struct member {
     bool mode_known; /* false where the archive stores no Unix modes */
     unsigned depth;  /* how many nested archives it is in; only depth 0 is in `files` */
     enum kind kind;
+    bool visited;
     struct digest sha256;
     /* Each analysis's own, in the visit's arena. The last is for the request's visitor. */
     void *facts[ANALYSIS_COUNT + 1];
@@ -75,6 +78,7 @@ struct request {
     unsigned digests;  /* DIGEST_BITs to compute of the source itself */
     unsigned jobs;     /* 1 starts no thread */
     enum reading reading;
+    bool shallow; /* leaves nested archives closed */
     /* What was loaded for an analysis before confinement; see examine.h. */
     const void *prepared[ANALYSIS_COUNT];
     /* Optional: sees each member after the analyses, and may use facts[ANALYSIS_COUNT]. */

@@ -116,3 +116,17 @@ bool file_replace(const char *path, struct bytes content, struct error *error)
     }
     return ok || error_set(error, "%s: %s", path, strerror(errno));
 }
+
+static bool same_time(struct timespec a, struct timespec b)
+{
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+bool file_is_unchanged(int fd, const struct stat *before)
+{
+    struct stat now;
+    /* Unlinking changes ctime but not the bytes, and a parallel run replaces cache entries so. */
+    return fstat(fd, &now) == 0 && now.st_size == before->st_size &&
+           same_time(now.st_mtim, before->st_mtim) &&
+           (same_time(now.st_ctim, before->st_ctim) || now.st_nlink == 0);
+}

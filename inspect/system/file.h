@@ -4,6 +4,7 @@
 #include "formats/base/arena.h"
 #include "formats/base/error.h"
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 /* The exact bytes, up to LIMIT_DOCUMENT. */
@@ -18,3 +19,6 @@ ssize_t file_read_at(int fd, uint64_t offset, void *room, size_t size);
 bool file_write_all(int fd, struct bytes data);
 /* Readers see the old content or the new, never a part. A device or pipe is simply written to. */
 bool file_replace(const char *path, struct bytes content, struct error *error);
+
+/* True if nothing that shows in the times or the size has changed since `before`. */
+bool file_is_unchanged(int fd, const struct stat *before);

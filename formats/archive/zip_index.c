@@ -1,0 +1,194 @@
+#include "formats/archive/zip_index.h"
+
+#include "formats/base/arena.h"
+#include "formats/base/cursor.h"
+#include "formats/base/limits.h"
+
+#include <inttypes.h>
+
+enum {
+    END_SIZE = 22,
+    LOCATOR_SIZE = 20,
+    END64_SIZE = 56,
+    LOCAL_SIZE = 30,
+    LONGEST_COMMENT = 65535
+};
+enum { MADE_ON_UNIX = 3, EXTRA_ZIP64 = 1 };
+
+struct record {
+    struct bytes name;
+    uint64_t offset, packed_size, size;
+    uint16_t method;
+};
+
+struct reading {
+    const struct input *input;
+    struct zip_index *index;
+    struct arena arena;
+    struct buffer scratch, directory;
+    LIST_OF(struct record) records;
+    uint64_t directory_offset, directory_size;
+};
+
+/* Empty after a read error, which the record's own checks then report. */
+static struct cursor view(struct reading *reading, uint64_t offset, size_t size)
+{
+    struct bytes data;
+    input_view(reading->input, offset, size, &reading->scratch, &data);
+    return cursor_at(data, 0, false);
+}
+
+static bool has_magic(struct cursor *cursor, struct bytes magic)
+{
+    return bytes_equal(cursor_take(cursor, magic.size), magic);
+}
+
+static void read_end64(struct reading *reading, uint64_t end_offset)
+{
+    struct cursor locator = view(reading, end_offset - LOCATOR_SIZE, LOCATOR_SIZE);
+    if (!has_magic(&locator, BYTES("PK\6\7")))
+        return;
+    cursor_skip(&locator, 4);
+    struct cursor end = view(reading, cursor_u64(&locator), END64_SIZE);
+    if (!has_magic(&end, BYTES("PK\6\6")))
+        return;
+    cursor_skip(&end, 36);
+    reading->directory_size = cursor_u64(&end);
+    reading->directory_offset = cursor_u64(&end);
+}
+
+static bool find_directory(struct reading *reading)
+{
+    uint64_t size = reading->input->size;
+    uint64_t start = size > END_SIZE + LONGEST_COMMENT ? size - END_SIZE - LONGEST_COMMENT : 0;
+    struct bytes tail = view(reading, start, size - start).rest;
+    for (size_t end = tail.size; end >= END_SIZE; end--) {
+        struct cursor record = cursor_at(tail, end - END_SIZE, false);
+        if (!has_magic(&record, BYTES("PK\5\6")))
+            continue;
+        cursor_skip(&record, 8);
+        reading->directory_size = cursor_u32(&record);
+        reading->directory_offset = cursor_u32(&record);
+        read_end64(reading, start + end - END_SIZE);
+        return true;
+    }
+    return false;
+}
+
+static void read_large_sizes(struct cursor extras, struct record *record)
+{
+    while (extras.rest.size >= 4) {
+        uint16_t id = cursor_u16(&extras);
+        struct cursor field = cursor_record(&extras, cursor_u16(&extras));
+        uint64_t *values[] = {&record->size, &record->packed_size, &record->offset};
+        for (size_t i = 0; id == EXTRA_ZIP64 && i < 3; i++)
+            if (*values[i] == UINT32_MAX)
+                *values[i] = cursor_u64(&field);
+    }
+}
+
+static bool read_record(struct cursor *cursor, struct record *record, struct zip_index *index)
+{
+    bool valid = has_magic(cursor, BYTES("PK\1\2"));
+    bool from_unix = cursor_u16(cursor) >> 8 == MADE_ON_UNIX;
+    cursor_skip(cursor, 4);
+    record->method = cursor_u16(cursor);
+    cursor_skip(cursor, 8);
+    record->packed_size = cursor_u32(cursor);
+    record->size = cursor_u32(cursor);
+    uint16_t name_size = cursor_u16(cursor);
+    uint16_t extra_size = cursor_u16(cursor);
+    uint16_t comment_size = cursor_u16(cursor);
+    cursor_skip(cursor, 4);
+    uint32_t mode = cursor_u32(cursor) >> 16;
+    record->offset = cursor_u32(cursor);
+    record->name = cursor_take(cursor, name_size);
+    read_large_sizes(cursor_record(cursor, extra_size), record);
+    cursor_skip(cursor, comment_size);
+
+    index->entries++;
+    index->unix_modes = index->unix_modes || (from_unix && (mode & 0111) && !(mode & 040000));
+    if (__builtin_add_overflow(index->unpacked_size, record->size, &index->unpacked_size))
+        index->unpacked_size = UINT64_MAX;
+    return valid && !cursor->failed;
+}
+
+static bool read_directory(struct reading *reading, struct error *error)
+{
+    struct bytes directory;
+    if (!find_directory(reading))
+        return error_set(error, "truncated: the zip's index is missing at its end, byte %" PRIu64,
+                         reading->input->size);
+    if (!limit_allows(LIMIT_DOCUMENT, reading->directory_size, error))
+        return false;
+    input_view(reading->input, reading->directory_offset, reading->directory_size,
+               &reading->directory, &directory);
+    bool valid = directory.size == reading->directory_size;
+    for (struct cursor cursor = cursor_at(directory, 0, false); valid && cursor.rest.size;)
+        valid = read_record(&cursor, LIST_PUSH(&reading->arena, &reading->records), reading->index);
+    return valid || error_set(error, "the zip's index at byte %" PRIu64 " is damaged",
+                              reading->directory_offset);
+}
+
+static int compare_offsets(const void *left, const void *right)
+{
+    const struct record *a = left;
+    const struct record *b = right;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* `*used` is where the entry before this one ended, and moves to where this one does. */
+static bool agrees_with_local(struct reading *reading, const struct record *record, uint64_t *used,
+                              struct error *error)
+{
+    if (record->offset < *used)
+        return error_set(error, "'%.*s' overlaps the entry before it", BYTES_ARG(record->name));
+    struct cursor local = view(reading, record->offset, LOCAL_SIZE + record->name.size);
+    if (!has_magic(&local, BYTES("PK\3\4")))
+        return true; /* damage, which libarchive reports */
+    cursor_skip(&local, 4);
+    uint16_t method = cursor_u16(&local);
+    cursor_skip(&local, 16);
+    uint16_t name_size = cursor_u16(&local);
+    uint16_t extra_size = cursor_u16(&local);
+    *used = record->offset + LOCAL_SIZE + name_size + extra_size + record->packed_size;
+    return (name_size == record->name.size && bytes_equal(local.rest, record->name) &&
+            method == record->method) ||
+           error_set(error, "the index's '%.*s' has another name or method in its own header",
+                     BYTES_ARG(record->name));
+}
+
+static bool is_layer(struct bytes name, struct bytes prefix)
+{
+    return bytes_starts(name, prefix) && bytes_ends(name, BYTES(".tar.zst")) &&
+           !bytes_contains(name, BYTES("/"));
+}
+
+static void check_records(struct reading *reading)
+{
+    struct zip_index *index = reading->index;
+    bool info = false;
+    bool payload = false;
+    uint64_t used = 0;
+    LIST_SORT(&reading->records, compare_offsets);
+    for (size_t i = 0; i < reading->records.count && !index->ambiguous; i++) {
+        const struct record *record = &reading->records.items[i];
+        index->ambiguous = !agrees_with_local(reading, record, &used, &index->ambiguity);
+        info = info || is_layer(record->name, BYTES("info-"));
+        payload = payload || is_layer(record->name, BYTES("pkg-"));
+    }
+    index->conda = info && payload;
+}
+
+bool zip_index_read(const struct input *input, struct zip_index *index, struct error *error)
+{
+    struct reading reading = {input, index};
+    *index = (struct zip_index){0};
+    bool ok = read_directory(&reading, error);
+    if (ok)
+        check_records(&reading);
+    buffer_free(&reading.scratch);
+    buffer_free(&reading.directory);
+    arena_free(&reading.arena);
+    return ok;
+}

@@ -1,0 +1,19 @@
+/*
+ * A zip's central directory. libarchive takes names from the local headers and most other readers
+ * from here, so the two are compared.
+ */
+#pragma once
+
+#include "formats/archive/stream.h"
+
+struct zip_index {
+    uint64_t entries;
+    uint64_t unpacked_size; /* as declared */
+    bool unix_modes;
+    bool conda; /* holds the info and pkg layers of a .conda package */
+    bool ambiguous;
+    struct error ambiguity;
+};
+
+/* False if the directory is missing or damaged. */
+bool zip_index_read(const struct input *input, struct zip_index *index, struct error *error);

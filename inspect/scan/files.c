@@ -1,0 +1,101 @@
+/* The report's lists of what ends up on disk, and what does not. */
+#include "formats/base/doc.h"
+#include "inspect/scan/analyses.h"
+#include "inspect/scan/rules.h"
+#include "inspect/scan/state.h"
+
+static void mark_bins_runnable(struct scan *scan)
+{
+    const char *name;
+    json_t *path;
+    json_object_foreach (doc_at(scan->report, "package.bins"), name, path) {
+        struct member *member = scan_member(scan, doc_bytes(path));
+        if (member)
+            member->mode = 0755;
+    }
+}
+
+static json_t *describe(const struct member *member)
+{
+    json_t *file = json_object();
+    json_object_set_new_nocheck(file, "path", json_string_nocheck(member->path));
+    json_object_set_new_nocheck(file, "size", json_integer((json_int_t)member->size));
+    json_object_set_new_nocheck(file, "mode", json_integer(member->mode));
+    json_object_set_new_nocheck(file, "sha256", digest_to_json(&member->sha256));
+    json_object_set_new_nocheck(file, "kind", json_string_nocheck(kind_name(member->kind)));
+    return file;
+}
+
+static void list_files(struct scan *scan)
+{
+    json_t *files = doc_array(scan->report, "files");
+    uint64_t total = 0;
+    size_t closed = 0;
+    const char *first_closed = NULL;
+    for (size_t i = 0; i < scan->members.count; i++) {
+        const struct member *member = scan->members.items[i];
+        if (member->kind == KIND_OPAQUE && closed++ == 0)
+            first_closed = member->path;
+        if (member->depth)
+            continue;
+        json_array_append_new(files, describe(member));
+        total += member->size;
+        if (member->mode & (S_ISUID | S_ISGID))
+            report_finding(scan->report, &archive_rules[ARCHIVE_SPECIAL_MODE], member->path,
+                           "has mode %04o", member->mode);
+    }
+    doc_set_integer(doc_object(scan->report, "artifact"), "unpacked_size", total);
+    if (closed)
+        report_not_checked(
+            scan->report,
+            "Not opened: %s%s, of a kind that assay does not read (MSI, CAB, RAR...).",
+            first_closed, closed > 1 ? " and others" : "");
+}
+
+static int compare_paths(const json_t *a, const json_t *b)
+{
+    return bytes_compare(doc_bytes(doc_at(a, "path")), doc_bytes(doc_at(b, "path")));
+}
+
+static void list_containers(struct scan *scan, const struct contents *contents, size_t *hard_links)
+{
+    for (size_t i = 0; i < contents->skipped.count; i++)
+        json_array_append_new(doc_array(scan->report, "skipped"),
+                              json_pack("{s:s, s:s}", "path", contents->skipped.items[i].path,
+                                        "reason", contents->skipped.items[i].reason));
+    json_int_t count = 0;
+    for (size_t i = 0; i < contents->items.count; i++) {
+        const struct item *item = contents->items.items[i];
+        count += !item->beaten_by && !item->link;
+        *hard_links += item->same_as && !item->beaten_by;
+        if (item->nested && !item->beaten_by)
+            list_containers(scan, item->nested, hard_links);
+    }
+    if (contents->outer && contents->container != CONTAINER_FILE)
+        json_array_append_new(doc_array(scan->report, "nested"),
+                              json_pack("{s:s, s:s, s:I}", "path", contents->outer->member.path,
+                                        "format", contents->format, "files", count));
+}
+
+static void finish(struct scan *scan)
+{
+    if (scan->container == CONTAINER_NPM)
+        mark_bins_runnable(scan);
+    list_files(scan);
+
+    size_t hard_links = 0;
+    list_containers(scan, scan->state->contents, &hard_links);
+    doc_sort(doc_array(scan->report, "skipped"), compare_paths);
+    doc_sort(doc_array(scan->report, "nested"), compare_paths);
+    if (hard_links)
+        report_not_checked(scan->report,
+                           "Hard links (%zu) were analysed only under one of their names.",
+                           hard_links);
+
+    json_t *links = doc_array(scan->report, "links");
+    for (size_t i = 0; i < scan->links.count; i++)
+        json_array_append_new(links, json_pack("{s:s, s:s}", "path", scan->links.items[i].path,
+                                               "target", scan->links.items[i].target));
+}
+
+const struct analysis_steps files_analysis = {.finish = finish};

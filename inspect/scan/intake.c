@@ -1,0 +1,197 @@
+#include "inspect/scan/intake.h"
+
+#include "formats/base/doc.h"
+#include "formats/base/limits.h"
+#include "formats/base/memory.h"
+#include "inspect/scan/analyses.h"
+#include "inspect/scan/rules.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#ifdef ASSAY_SANITIZED
+/* AddressSanitizer sees an overrun only at the end of an allocation. */
+enum { SMALLEST_IN_RING = 1024 * 1024 };
+#else
+enum { SMALLEST_IN_RING = 0 };
+#endif
+
+/* What a visit costs beside the bytes, in bytes' worth. */
+enum { MEMBER_WEIGHT = 2048 };
+
+json_t *visit_report(struct visit *visit)
+{
+    if (!visit->member->notes)
+        visit->member->notes = doc_adopt(visit->arena, json_object());
+    return visit->member->notes;
+}
+
+static void open_nested(struct item *item, struct visit *visit)
+{
+    struct error error;
+    if (!limit_allows(LIMIT_NESTING, item->member.depth + 1, &error)) {
+        report_finding(visit_report(visit), &archive_rules[ARCHIVE_LIMIT], item->member.path, "%s",
+                       error.message);
+        return;
+    }
+    item->nested = contents_new(visit->arena, item);
+    read_archive(&(struct reader){item->state, item->nested},
+                 &(struct input){visit->data.size, visit->data},
+                 bytes_after_last(bytes_str(item->member.path), '/'));
+}
+
+static void visit_item(struct item *item, struct bytes data, struct arena *arena)
+{
+    const struct scan *scan = item->state->scan;
+    const struct request *request = scan->request;
+    struct visit visit = {scan, &item->member, data, arena};
+    item->member.sha256 = digest_of(DIGEST_SHA256, data);
+    item->member.kind = kind_of(data);
+    item->member.visited = true;
+    for (enum analysis analysis = 0; analysis < ANALYSIS_COUNT; analysis++)
+        if ((request->analyses & ANALYSIS_BIT(analysis)) && analysis_steps(analysis)->visit)
+            analysis_steps(analysis)->visit(&visit);
+    if (request->visitor)
+        request->visitor(&visit, request->context);
+    if (kind_is_archive(item->member.kind) && !request->shallow)
+        open_nested(item, &visit);
+}
+
+static bool visit_parcel(struct task *task, unsigned thread)
+{
+    struct item *item = (struct item *)task;
+    visit_item(item, bytes_of(item->parcel.data, item->parcel.size), &item->state->arenas[thread]);
+    if (!item->parcel.in_ring)
+        free(item->parcel.data);
+    return false;
+}
+
+bool intake_begin(struct intake *intake, struct reader *reader, struct item *item, uint64_t size)
+{
+    struct backlog *backlog = &reader->state->backlog;
+    *intake = (struct intake){reader, item, size};
+    item->state = reader->state;
+    if (size != ENTRY_SIZE_UNKNOWN && !budget_add_content(&reader->state->budget, size))
+        return false;
+    if (reader->contents->outer)
+        return true;
+    if (size > BACKLOG_LARGEST || (int64_t)size < SMALLEST_IN_RING) {
+        backlog_make_room(backlog, size == ENTRY_SIZE_UNKNOWN ? BACKLOG_LARGEST : size);
+    } else {
+        item->parcel.size = size;
+        backlog_reserve(backlog, &item->parcel);
+    }
+    return true;
+}
+
+/* Node.js loads a file by its name, whatever its first bytes look like. */
+static bool could_be_parsed(const struct member *member)
+{
+    struct bytes ending = bytes_after_last(bytes_str(member->path), '.');
+    return (member->kind != KIND_DATA && member->kind != KIND_IMAGE &&
+            member->kind != KIND_OPAQUE) ||
+           bytes_ends(ending, BYTES("js")) || bytes_ends(ending, BYTES("ts")) ||
+           bytes_is(ending, "json");
+}
+
+static void hash_only(struct intake *intake)
+{
+    intake->hasher = hasher_new(DIGEST_SHA256);
+    hasher_add(intake->hasher, buffer_bytes(&intake->growing));
+    buffer_free(&intake->growing);
+}
+
+/* Decides from its first bytes whether a large member is worth holding whole. */
+static void judge(struct intake *intake, uint64_t size)
+{
+    struct error error;
+    struct member *member = &intake->item->member;
+    member->kind = kind_of(buffer_bytes(&intake->growing));
+    intake->judged = true;
+    if (size > BACKLOG_LARGEST && !could_be_parsed(member) &&
+        !intake->reader->state->scan->request->visitor) {
+        hash_only(intake);
+    } else if (!limit_allows(LIMIT_MEMBER, size, &error)) {
+        contents_finding(intake->reader->contents, ARCHIVE_LIMIT, member->path,
+                         "hashed but not parsed: %s", error.message);
+        hash_only(intake);
+    } else if (size == intake->declared) {
+        buffer_reserve(&intake->growing, size - intake->growing.size);
+    }
+}
+
+static void add_outside_ring(struct intake *intake, struct bytes chunk)
+{
+    if (intake->hasher) {
+        hasher_add(intake->hasher, chunk);
+        return;
+    }
+    buffer_add(&intake->growing, chunk);
+    if (intake->declared != ENTRY_SIZE_UNKNOWN) {
+        if (!intake->judged && intake->received >= KIND_HEAD_SIZE)
+            judge(intake, intake->declared);
+    } else if (intake->received > BACKLOG_LARGEST || intake->received > limit_of(LIMIT_MEMBER)) {
+        judge(intake, intake->received);
+    }
+}
+
+bool intake_add(struct intake *intake, struct bytes chunk)
+{
+    struct parcel *parcel = &intake->item->parcel;
+    uint64_t offset = intake->received;
+    intake->received += chunk.size;
+    if (intake->declared == ENTRY_SIZE_UNKNOWN
+            ? !budget_add_content(&intake->reader->state->budget, chunk.size)
+            : intake->received > intake->declared)
+        return false;
+    if (parcel->in_ring)
+        memcpy(parcel->data + offset, chunk.data, chunk.size);
+    else
+        add_outside_ring(intake, chunk);
+    return true;
+}
+
+void intake_end(struct intake *intake)
+{
+    struct item *item = intake->item;
+    struct contents *contents = intake->reader->contents;
+    item->member.size = item->parcel.size = intake->received;
+    if (intake->hasher) {
+        item->member.sha256 = hasher_finish(intake->hasher);
+        return;
+    }
+    if (!item->parcel.in_ring)
+        item->parcel.data = memory_resize(intake->growing.data, intake->received, 1);
+    if (contents->outer) {
+        visit_item(item, bytes_of(item->parcel.data, item->parcel.size), contents->arena);
+        free(item->parcel.data);
+        return;
+    }
+    item->parcel.task = (struct task){visit_parcel, item->parcel.size + MEMBER_WEIGHT};
+    backlog_submit(&item->state->backlog, &item->parcel);
+}
+
+void intake_abandon(struct intake *intake)
+{
+    if (intake->hasher)
+        hasher_finish(intake->hasher);
+    buffer_free(&intake->growing);
+}
+
+bool intake_stream(struct reader *reader, struct item *item, uint64_t size, struct stream *body)
+{
+    struct intake intake;
+    if (!intake_begin(&intake, reader, item, size))
+        return false;
+    for (struct bytes chunk; (chunk = stream_next(body)).size && intake_add(&intake, chunk);)
+        continue;
+    if (size != ENTRY_SIZE_UNKNOWN && intake.received != size)
+        stream_fail(body, "it does not have the %" PRIu64 " bytes that its header declares", size);
+    if (body->failed || !body->ended) {
+        intake_abandon(&intake);
+        reader_damage(reader, item->member.path, body->error.message);
+        return false;
+    }
+    intake_end(&intake);
+    return true;
+}

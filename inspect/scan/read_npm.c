@@ -1,0 +1,243 @@
+/* A tar stream as npm installs it, checked against what libarchive lists in the same pass. */
+
+#include "formats/archive/npm_path.h"
+#include "formats/archive/npm_tar.h"
+#include "formats/archive/unpacker.h"
+#include "formats/base/text.h"
+#include "inspect/scan/intake.h"
+#include "inspect/scan/rules.h"
+
+#include <inttypes.h>
+
+/* A regular file as one reader sees it. Equal offsets and sizes mean equal bytes. */
+struct sighting {
+    struct bytes path;
+    uint64_t offset, size;
+};
+
+typedef LIST_OF(struct sighting) sightings;
+
+struct install {
+    struct reader *reader;
+    struct arena arena;
+    struct npm_tar tar;
+    struct buffer path;
+    struct intake intake;
+    struct item *item; /* whose body is arriving, if it is wanted */
+    bool stays;
+    bool saw_invalid;
+    struct map ignore_files;
+    LIST_OF(const char *) links;
+    sightings by_npm, by_libarchive;
+};
+
+static void sight(struct install *install, sightings *list, const struct entry *entry)
+{
+    if (entry->type != ENTRY_FILE)
+        return;
+    struct buffer name = {0};
+    text_repair(&name, entry->path);
+    *LIST_PUSH(&install->arena, list) = (struct sighting){
+        arena_copy(&install->arena, buffer_bytes(&name)), entry->offset, entry->size};
+    buffer_free(&name);
+}
+
+/* pacote's own rule: a .gitignore becomes .npmignore, unless that has come already. */
+static const char *apply_ignore_rule(struct install *install, struct entry *entry, bool *renamed)
+{
+    struct bytes name = bytes_after_last(entry->path, '/');
+    if (bytes_is(name, ".npmignore"))
+        map_add(&install->arena, &install->ignore_files, arena_copy(&install->arena, entry->path));
+    if (!bytes_is(name, ".gitignore"))
+        return NULL;
+    struct bytes other = arena_copy(&install->arena, entry->path);
+    memcpy((uint8_t *)other.data + other.size - name.size, ".npm", 4);
+    if (map_get(&install->ignore_files, other))
+        return "npm drops a .gitignore that follows an .npmignore";
+    entry->path = other;
+    *renamed = true;
+    return NULL;
+}
+
+static void note_dropped(struct install *install, const struct entry *entry, const char *path,
+                         const char *reason)
+{
+    struct contents *contents = install->reader->contents;
+    if (entry->type != ENTRY_DIRECTORY)
+        contents_skip(contents, path, reason);
+    if (entry->type == ENTRY_SYMLINK || entry->type == ENTRY_HARDLINK)
+        *LIST_PUSH(&install->arena, &install->links) = path;
+    if (entry->type == ENTRY_SPECIAL)
+        contents_finding(contents, ARCHIVE_SPECIAL_FILE, path, "is a device or FIFO; npm drops it");
+}
+
+static bool begin_entry(struct install *install, struct entry entry)
+{
+    struct contents *contents = install->reader->contents;
+    if (!budget_add_entry(&install->reader->state->budget, entry.path))
+        return false;
+    npm_traits_add(&install->reader->state->traits, &entry);
+    sight(install, &install->by_npm, &entry);
+
+    bool renamed = false;
+    const char *ignored =
+        entry.type == ENTRY_FILE ? apply_ignore_rule(install, &entry, &renamed) : NULL;
+    install->path.size = 0;
+    struct npm_destination destination = npm_path_of(&install->path, &entry);
+    const char *dropped = ignored ? ignored : destination.dropped;
+    struct bytes inside = buffer_bytes(&install->path);
+    struct item *item = contents_item(contents, inside.size ? inside : entry.path);
+    item->renamed = renamed;
+    item->member.mode = npm_installed_mode(entry.mode);
+    item->member.mode_known = true;
+
+    if (destination.escapes)
+        contents_finding(contents, ARCHIVE_PATH_ESCAPES, item->member.path,
+                         "its name in the tarball is '%.*s'; npm %s", BYTES_ARG(entry.path),
+                         dropped ? "drops it" : "moves it into the package");
+    if (dropped)
+        note_dropped(install, &entry, item->member.path, dropped);
+    bool rival = entry.type == ENTRY_FILE && (dropped || !bytes_is(inside, "package.json")) &&
+                 npm_path_is_manifest_anywhere(entry.path);
+    if (rival)
+        *LIST_PUSH(contents->arena, &contents->manifest_rivals) = item;
+    if (dropped && !rival)
+        return budget_add_content(&install->reader->state->budget, entry.size);
+    if (!intake_begin(&install->intake, install->reader, item, entry.size))
+        return false;
+    install->item = item;
+    install->stays = !dropped;
+    return true;
+}
+
+static void end_entry(struct install *install)
+{
+    if (!install->item)
+        return;
+    if (install->stays)
+        contents_place(install->reader->contents, install->item);
+    intake_end(&install->intake);
+    install->item = NULL;
+}
+
+static void note_invalid(struct install *install)
+{
+    struct error error;
+    error_set(&error, "the tar header at byte %" PRIu64 " %s; npm passes over it",
+              install->tar.offset - TAR_BLOCK_SIZE, install->tar.header.fault);
+    if (!install->saw_invalid)
+        reader_damage(install->reader, NULL, error.message);
+    install->saw_invalid = true;
+}
+
+static bool handle(struct install *install, enum npm_event event)
+{
+    if (event == NPM_ENTRY)
+        return begin_entry(install, install->tar.entry);
+    if (event == NPM_BODY)
+        return !install->item || intake_add(&install->intake, install->tar.body);
+    if (event == NPM_ENTRY_END)
+        end_entry(install);
+    else
+        note_invalid(install);
+    return true;
+}
+
+static bool watch(void *context, struct bytes chunk, struct error *error)
+{
+    struct install *install = context;
+    for (enum npm_event event; (event = npm_tar_next(&install->tar, &chunk)) != NPM_NEEDS_MORE;) {
+        if (install->tar.ended && event == NPM_ENTRY)
+            reader_hidden_entry(install->reader, &install->tar.entry);
+        else if (!install->tar.ended && !handle(install, event))
+            return error_set(error, "a limit was reached");
+    }
+    return true;
+}
+
+static void list_with_libarchive(struct install *install, struct stream *stream)
+{
+    struct unpacker *unpacker = unpacker_of_stream(KIND_TAR, stream);
+    struct entry entry;
+    struct error error;
+    /* One file more than npm can have seen already shows that they differ. */
+    for (enum unpacked result = UNPACKED_ENTRY;
+         result != UNPACKED_END && result != UNPACKED_FAILURE &&
+         install->by_libarchive.count <= install->by_npm.count;) {
+        result = unpacker_next(unpacker, &entry, &error);
+        if (result == UNPACKED_ENTRY)
+            sight(install, &install->by_libarchive, &entry);
+    }
+    unpacker_free(unpacker);
+}
+
+static const char *describe(struct install *install, const struct sighting *file)
+{
+    return !file ? "no more files"
+                 : arena_printf(&install->arena, "'%.*s' (%" PRIu64 " bytes at %" PRIu64 ")",
+                                BYTES_ARG(file->path), file->size, file->offset);
+}
+
+static void compare_readers(struct install *install)
+{
+    for (size_t i = 0; i < install->by_npm.count || i < install->by_libarchive.count; i++) {
+        const struct sighting *ours = i < install->by_npm.count ? &install->by_npm.items[i] : NULL;
+        const struct sighting *theirs =
+            i < install->by_libarchive.count ? &install->by_libarchive.items[i] : NULL;
+        if (ours && theirs && bytes_equal(ours->path, theirs->path) &&
+            ours->offset == theirs->offset && ours->size == theirs->size)
+            continue;
+        contents_finding(install->reader->contents, ARCHIVE_READERS_DIFFER, NULL,
+                         "npm sees %s where libarchive sees %s", describe(install, ours),
+                         describe(install, theirs));
+        return;
+    }
+}
+
+/* Other tools make the links that npm drops, and then show or write something else there. */
+static void check_links(struct install *install)
+{
+    struct contents *contents = install->reader->contents;
+    for (size_t i = 0; i < install->links.count; i++) {
+        const char *path = install->links.items[i];
+        if (contents_find(contents, path))
+            contents_finding(contents, ARCHIVE_READERS_DIFFER, path,
+                             "npm installs a file here, where other tools see a link too");
+        else if (contents_has_folder(contents, path))
+            contents_finding(contents, ARCHIVE_PATH_ESCAPES, path,
+                             "npm makes a folder here; other tools write through a link");
+    }
+}
+
+static void conclude(struct install *install, const struct stream *stream)
+{
+    struct error error;
+    const char *path = install->item ? install->item->member.path : NULL;
+    if (install->item)
+        intake_abandon(&install->intake);
+    if (stream->failed)
+        error = stream->error;
+    else if (!install->reader->state->traits.entries)
+        error_set(&error, "npm finds no tar entry here; it reads only tar, plain or with gzip");
+    else if (!npm_tar_is_whole(&install->tar))
+        error_set(&error, "truncated at byte %" PRIu64 " of the tar data", install->tar.offset);
+    else {
+        compare_readers(install);
+        check_links(install);
+        return;
+    }
+    reader_damage(install->reader, path, error.message);
+}
+
+void read_npm(struct reader *reader, struct stream *tar)
+{
+    struct install install = {reader};
+    struct stream *stream = stream_watched(tar, watch, &install);
+    list_with_libarchive(&install, stream);
+    stream_drain(stream);
+    conclude(&install, stream);
+    stream_free(stream);
+    npm_tar_free(&install.tar);
+    buffer_free(&install.path);
+    arena_free(&install.arena);
+}

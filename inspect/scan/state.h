@@ -1,0 +1,43 @@
+/* What the parts of a scan share. */
+#pragma once
+
+#include "formats/archive/entry.h"
+#include "formats/archive/npm_traits.h"
+#include "inspect/scan/budget.h"
+#include "inspect/scan/contents.h"
+#include "inspect/scan/digests.h"
+
+#include <sys/stat.h>
+
+struct scan_state {
+    struct scan *scan;
+    struct stat opened; /* the source, before anything was read */
+    struct input input;
+    struct pool *pool;
+    struct arena *arenas; /* one a thread */
+    struct backlog backlog;
+    struct digests digests;
+    struct budget budget;
+    struct contents *contents; /* NULL if nothing was unpacked */
+    bool as_npm;               /* how the target is being read */
+    struct npm_traits traits;
+};
+
+/* Fills one archive's contents. A nested archive's members are visited at once, on its thread. */
+struct reader {
+    struct scan_state *state;
+    struct contents *contents;
+};
+
+/* Sets the container, which visits can see for the target itself. */
+void reader_identify(struct reader *reader, enum container container, const char *format);
+/* Reports damage, unless a spent budget is the cause. */
+void reader_damage(struct reader *reader, const char *path, const char *message);
+
+/* Reports an entry that lies behind a tar's end marker. */
+void reader_hidden_entry(struct reader *reader, const struct entry *entry);
+
+/* Any archive, compressed file or lone file. `name` is its file name. */
+void read_archive(struct reader *reader, const struct input *input, struct bytes name);
+void read_npm(struct reader *reader, struct stream *tar);
+void read_directory(struct reader *reader, int fd);
