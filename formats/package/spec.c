@@ -1,0 +1,117 @@
+/* The small languages inside package.json: dependency specs, paths and versions. */
+#include "formats/base/memory.h"
+#include "formats/package/package.h"
+
+#include <ctype.h>
+
+static bool starts_nocase(struct bytes text, const char *prefix)
+{
+    return bytes_is_nocase(bytes_first(text, strlen(prefix)), prefix);
+}
+
+static size_t count_slashes(struct bytes text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == '/';
+    return count;
+}
+
+static bool names_tarball(struct bytes path)
+{
+    return bytes_ends(path, BYTES(".tgz")) || bytes_ends(path, BYTES(".tar.gz")) ||
+           bytes_ends(path, BYTES(".tar"));
+}
+
+/* npm clones the front page of a repository on these hosts, and downloads any other URL. */
+static bool is_hosted_repository(struct bytes url)
+{
+    static const char *const hosts[] = {"github.com", "gitlab.com", "bitbucket.org", "git.sr.ht"};
+    struct bytes path = bytes_from(url, bytes_find(url, BYTES("//")) + 2);
+    struct bytes host;
+    bytes_split(&path, '/', &host);
+    host = bytes_after_last(host, '@');
+    bytes_consume(&host, BYTES("www."));
+    for (size_t i = 0; i < COUNT_OF(hosts); i++)
+        if (bytes_is_nocase(host, hosts[i]))
+            return count_slashes(path) == 1 && !names_tarball(path);
+    return false;
+}
+
+const char *package_spec_source(struct bytes spec)
+{
+    static const struct {
+        const char *prefix, *source;
+    } prefixes[] = {
+        {"file:", "file"},
+        {"link:", "file"},
+        {"portal:", "file"},
+        {".", "file"},
+        {"/", "file"},
+        {"~/", "file"},
+        {"npm:", "alias"},
+        {"git+", "git"},
+        {"git:", "git"},
+        {"git@", "git"},
+        {"ssh:", "git"},
+        {"github:", "git"},
+        {"gitlab:", "git"},
+        {"bitbucket:", "git"},
+        {"sourcehut:", "git"},
+        {"gist:", "git"},
+        {"workspace:", "workspace"},
+    };
+    spec = bytes_until(bytes_trim(spec), '#');
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_nocase(spec, prefixes[i].prefix))
+            return prefixes[i].source;
+    if (starts_nocase(spec, "http://") || starts_nocase(spec, "https://"))
+        return is_hosted_repository(spec) ? "git" : "url";
+    if (bytes_contains(spec, BYTES(":")))
+        return bytes_contains(bytes_until(spec, ':'), BYTES("@")) ? "git" : "url";
+    if (count_slashes(spec) == 1 && !bytes_ends(spec, BYTES("/")))
+        return "git"; /* "owner/repository" */
+    return count_slashes(spec) || names_tarball(spec) ? "file" : "registry";
+}
+
+const char *package_inner_path(struct arena *arena, struct bytes path)
+{
+    char *clean = arena_alloc(arena, path.size + 1, 1);
+    size_t size = 0;
+    for (size_t start = 0, end = 0; start < path.size; start = ++end) {
+        while (end < path.size && path.data[end] != '/' && path.data[end] != '\\')
+            end++;
+        struct bytes part = bytes_from(bytes_first(path, end), start);
+        if (bytes_is(part, "..")) {
+            while (size && clean[--size] != '/')
+                ;
+        } else if (part.size && !bytes_is(part, ".")) {
+            if (size)
+                clean[size++] = '/';
+            memcpy(clean + size, part.data, part.size);
+            size += part.size;
+        }
+    }
+    clean[size] = 0;
+    return clean;
+}
+
+/* Splits off "1.2.3", which leaves the pre-release. */
+static struct bytes take_release(struct bytes *version)
+{
+    *version = bytes_until(bytes_trim(*version), '+');
+    while (bytes_consume(version, BYTES("=")) || bytes_consume(version, BYTES("v")))
+        ;
+    size_t size = 0;
+    while (size < version->size && (isdigit(version->data[size]) || version->data[size] == '.'))
+        size++;
+    struct bytes release = bytes_first(*version, size);
+    *version = bytes_from(*version, size);
+    bytes_consume(version, BYTES("-"));
+    return release;
+}
+
+bool package_same_version(struct bytes a, struct bytes b)
+{
+    return bytes_equal(take_release(&a), take_release(&b)) && bytes_equal(a, b);
+}

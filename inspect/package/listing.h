@@ -1,0 +1,18 @@
+/* One finding stands for many things of a kind: its message names the first few. */
+#pragma once
+
+#include "formats/base/buffer.h"
+#include "inspect/model/report.h"
+
+/* A zeroed listing is empty. */
+struct listing {
+    struct buffer text;
+    size_t count;
+};
+
+/* Long items are cut, and those after the first few are only counted. */
+void listing_add(struct listing *listing, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* Unless it is empty, raises "`lead`: a, b and 3 more". Leaves the listing empty. */
+void listing_report(struct listing *listing, json_t *report, const struct rule *rule,
+                    const char *path, const char *lead);

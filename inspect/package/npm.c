@@ -1,0 +1,168 @@
+/* An npm package: its package.json, and what npm infers from the files around it. */
+#include "formats/package/package.h"
+#include "inspect/package/ecosystems.h"
+#include "inspect/package/listing.h"
+
+/* What a visit keeps of a package.json. */
+struct parsed {
+    json_t *manifest;
+    const char *failure;
+};
+
+/* "node_modules/a/package.json", with any scopes, and further node_modules between. */
+static bool is_bundled_manifest(struct bytes path)
+{
+    struct bytes name;
+    while (bytes_consume(&path, BYTES("node_modules/")) && bytes_split(&path, '/', &name)) {
+        if (bytes_starts(name, BYTES("@")))
+            bytes_split(&path, '/', &name);
+        if (bytes_is(path, "package.json"))
+            return true;
+    }
+    return false;
+}
+
+void package_visit_npm(struct visit *visit)
+{
+    struct bytes path = bytes_str(visit->member->path);
+    /* A directory's node_modules is what was installed there, not part of the package. */
+    if (!bytes_is(path, "package.json") &&
+        !(visit->scan->container == CONTAINER_NPM && is_bundled_manifest(path)))
+        return;
+    struct error error;
+    struct parsed *parsed = ARENA_NEW(visit->arena, struct parsed);
+    parsed->manifest = doc_adopt(visit->arena, package_parse_npm(visit->data, &error));
+    if (!parsed->manifest)
+        parsed->failure = arena_string(visit->arena, bytes_str(error.message));
+    visit->member->facts[ANALYSIS_PACKAGE] = parsed;
+}
+
+/* NULL, with a finding, if it could not be parsed. */
+static json_t *manifest_of(struct scan *scan, const struct member *member)
+{
+    const struct parsed *parsed = member->facts[ANALYSIS_PACKAGE];
+    if (parsed && parsed->manifest)
+        return parsed->manifest;
+    report_finding(scan->report, &package_rules[PACKAGE_MANIFEST_UNREADABLE], member->path, "%s",
+                   parsed ? parsed->failure : "it was not read");
+    return NULL;
+}
+
+/* `folder` is empty or ends in a slash. */
+static void add_implicit_build(struct scan *scan, json_t *package, const json_t *manifest,
+                               struct bytes folder)
+{
+    json_t *scripts = json_object_get(package, "install_scripts");
+    const char *gyp = arena_printf(&scan->arena, "%.*sbinding.gyp", BYTES_ARG(folder));
+    if (json_object_get(scripts, "install") || json_object_get(scripts, "preinstall") ||
+        !scan_member(scan, bytes_str(gyp)))
+        return;
+    if (json_is_false(json_object_get(manifest, "gypfile"))) {
+        doc_set_text(package, "implicit_build", "lockfile");
+        report_finding(scan->report, &package_rules[PACKAGE_GYP_DISABLED], gyp,
+                       "an install from a lockfile runs `" PACKAGE_GYP_COMMAND
+                       "`, although gypfile is false");
+        return;
+    }
+    doc_set_text(package, "implicit_build", "always");
+    /* Hooks are listed in the order in which they run. */
+    json_t *ordered = json_pack("{ss}", "install", PACKAGE_GYP_COMMAND);
+    json_object_update(ordered, scripts);
+    json_object_set_new(package, "install_scripts", ordered);
+}
+
+static void flag_scripts(struct scan *scan, const json_t *package, const char *path)
+{
+    struct listing listing = {0};
+    bool implicit = doc_text_is(package, "implicit_build", "always");
+    const char *hook;
+    json_t *command;
+    json_object_foreach (json_object_get(package, "install_scripts"), hook, command)
+        listing_add(&listing, "%s `%s`%s", hook, json_string_value(command),
+                    implicit && strcmp(hook, "install") == 0 ? " (implied by binding.gyp)" : "");
+    listing_report(&listing, scan->report, &package_rules[PACKAGE_INSTALL_SCRIPT], path,
+                   "runs at install");
+}
+
+/* Without `bin`, each file under `directories.bin` that is not hidden becomes a command. */
+static void add_directory_bins(struct scan *scan, json_t *package)
+{
+    struct bytes named = doc_bytes(doc_at(scan->manifest, "directories.bin"));
+    if (!named.size || json_object_size(json_object_get(package, "bins")))
+        return;
+    struct bytes folder = bytes_str(package_inner_path(&scan->arena, named));
+    for (size_t i = 0; i < scan->members.count; i++) {
+        const struct member *member = scan->members.items[i];
+        struct bytes rest = bytes_str(member->path);
+        if (member->depth || !bytes_consume(&rest, folder) ||
+            (folder.size && !bytes_consume(&rest, BYTES("/"))))
+            continue;
+        if (!bytes_starts(rest, BYTES(".")) && !bytes_contains(rest, BYTES("/.")))
+            package_add_bin(package, rest, bytes_str(member->path));
+    }
+}
+
+static json_t *describe_bundled(struct scan *scan, const struct member *member)
+{
+    const json_t *manifest = manifest_of(scan, member);
+    struct bytes folder = bytes_str(member->path);
+    folder.size -= strlen("package.json");
+    json_t *inner = package_from_npm(manifest);
+    add_implicit_build(scan, inner, manifest, folder);
+    flag_scripts(scan, inner, member->path);
+    json_t *item = json_pack(
+        "{so sO sO sO sO}", "path", doc_string(bytes_first(folder, folder.size - 1)), "name",
+        doc_at(inner, "name"), "version", doc_at(inner, "version"), "install_scripts",
+        doc_at(inner, "install_scripts"), "bins", doc_at(inner, "bins"));
+    json_decref(inner);
+    return item;
+}
+
+static void add_bundled(struct scan *scan, json_t *package)
+{
+    struct listing listing = {0};
+    json_t *bundled = doc_array(package, "bundled");
+    for (size_t i = 0; scan->container == CONTAINER_NPM && i < scan->members.count; i++) {
+        const struct member *member = scan->members.items[i];
+        if (member->depth || !is_bundled_manifest(bytes_str(member->path)))
+            continue;
+        json_t *item = describe_bundled(scan, member);
+        json_array_append_new(bundled, item);
+        listing_add(&listing, "%s", doc_text(item, "path") + strlen("node_modules/"));
+    }
+    listing_report(&listing, scan->report, &package_rules[PACKAGE_BUNDLED], "node_modules",
+                   "ships its own copies");
+}
+
+static void add_shrinkwrap(struct scan *scan, json_t *package)
+{
+    const struct member *member = scan_member(scan, BYTES("npm-shrinkwrap.json"));
+    json_object_set_new(package, "shrinkwrap", json_boolean(member));
+    if (member)
+        report_finding(scan->report, &package_rules[PACKAGE_SHRINKWRAP], member->path,
+                       "this file, not package.json, decides which dependencies npm installs");
+}
+
+json_t *package_describe_npm(struct scan *scan)
+{
+    const struct member *member = scan_member(scan, BYTES("package.json"));
+    if (!member) {
+        /* In an archive that was not read to its end, it may only have been out of reach. */
+        if (scan->container == CONTAINER_NPM && !json_is_false(doc_at(scan->report, "complete")))
+            report_finding(scan->report, &package_rules[PACKAGE_MANIFEST_MISSING], "package.json",
+                           "there is no package.json in the package's root folder");
+        return NULL;
+    }
+    scan->manifest = doc_adopt(&scan->arena, json_incref(manifest_of(scan, member)));
+    if (!scan->manifest)
+        return NULL;
+
+    json_t *package = package_from_npm(scan->manifest);
+    doc_set_text(package, "manifest", member->path);
+    add_implicit_build(scan, package, scan->manifest, BYTES(""));
+    flag_scripts(scan, package, member->path);
+    add_directory_bins(scan, package);
+    add_bundled(scan, package);
+    add_shrinkwrap(scan, package);
+    return package;
+}
