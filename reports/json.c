@@ -37,17 +37,6 @@ static size_t plain_length(struct bytes text)
     return at;
 }
 
-static bool is_unsafe(uint32_t character)
-{
-    struct buffer raw = {0}, inert = {0};
-    text_add_character(&raw, character);
-    text_inert(&inert, buffer_bytes(&raw), false);
-    bool changed = !bytes_equal(buffer_bytes(&raw), buffer_bytes(&inert));
-    buffer_free(&raw);
-    buffer_free(&inert);
-    return changed;
-}
-
 static void write_character(struct writer *writer, uint32_t character)
 {
     struct buffer *out = writer->out;
@@ -56,7 +45,7 @@ static void write_character(struct writer *writer, uint32_t character)
         buffer_add_byte(out, character == '\n'   ? 'n'
                              : character == '\t' ? 't'
                                                  : (uint8_t)character);
-    } else if (character == '<' ? writer->layout != LAYOUT_IN_HTML : !is_unsafe(character)) {
+    } else if (character == '<' ? writer->layout != LAYOUT_IN_HTML : !text_is_unsafe(character)) {
         text_add_character(out, character);
     } else if (character < 0x10000) {
         buffer_printf(out, "\\u%04x", character);

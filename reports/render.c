@@ -1,13 +1,14 @@
 #include "reports/render.h"
 
-#include "formats/base/doc.h"
 #include "formats/base/memory.h"
 #include "inspect/model/report.h"
+#include "reports/exchange.h"
+#include "reports/html/html.h"
 #include "reports/json.h"
+#include "reports/markdown.h"
+#include "reports/text.h"
 
 #include <strings.h>
-
-__attribute__((weak)) void text_render(struct buffer *, const json_t *, const struct rendering *);
 
 static void render_text(struct buffer *out, const json_t *documents, const struct rendering *how)
 {
@@ -50,9 +51,12 @@ static const struct {
 } formats[FORMAT_COUNT] = {
     [FORMAT_TEXT] = {"text", {".txt"}, ANY, .render = render_text},
     [FORMAT_JSON] = {"json", {".json", ".jsonl", ".ndjson"}, ANY, .render = render_json},
-    [FORMAT_MARKDOWN] = {"markdown", {".md", ".markdown"}, 0},
-    [FORMAT_HTML] = {"html", {".html", ".htm"}, 0, .single = true},
-    [FORMAT_SARIF] = {"sarif", {".sarif", ".sarif.json"}, 0},
+    [FORMAT_MARKDOWN] = {"markdown", {".md", ".markdown"}, ANY, .render = markdown_render},
+    [FORMAT_HTML] = {"html", {".html", ".htm"}, ANY, .single = true, .render = html_render},
+    [FORMAT_SARIF] = {"sarif",
+                      {".sarif", ".sarif.json"},
+                      REPORT | DIFF | RECEIPT_DIFF,
+                      .render = sarif_render},
     [FORMAT_CYCLONEDX] = {"cyclonedx", {".cdx", ".cdx.json", ".bom.json"}, 0, .single = true},
 };
 
