@@ -1,0 +1,113 @@
+#include "formats/npm/spec.h"
+
+#include "formats/base/limits.h"
+#include "formats/base/memory.h"
+
+#include <ctype.h>
+
+static const struct {
+    const char *name;
+    enum spec_kind kind;
+} schemes[] = {
+    {"file", SPEC_FILE},     {"http", SPEC_URL},      {"https", SPEC_URL},
+    {"git", SPEC_GIT},       {"git+ssh", SPEC_GIT},   {"git+http", SPEC_GIT},
+    {"git+https", SPEC_GIT}, {"git+file", SPEC_GIT},  {"git+ftp", SPEC_GIT},
+    {"git+rsync", SPEC_GIT}, {"github", SPEC_GIT},    {"gitlab", SPEC_GIT},
+    {"gist", SPEC_GIT},      {"bitbucket", SPEC_GIT}, {"sourcehut", SPEC_GIT},
+    {"ssh", SPEC_GIT},
+};
+
+/* Whether encodeURIComponent would leave `text` alone, which is npm's test of names and tags. */
+static bool is_url_safe(struct bytes text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (!isalnum(text.data[i]) && !bytes_contains(BYTES("-_.!~*'()"), bytes_of(text.data + i, 1)))
+            return false;
+    return text.size > 0;
+}
+
+struct bytes spec_scope(struct bytes name)
+{
+    return bytes_starts(name, BYTES("@")) ? bytes_until(name, '/') : BYTES("");
+}
+
+bool spec_is_name(struct bytes name)
+{
+    struct bytes scope = spec_scope(name);
+    struct bytes base = scope.size ? bytes_from(name, scope.size + 1) : name;
+    return name.size <= limit_of(LIMIT_NAME) && is_url_safe(base) && base.data[0] != '.' &&
+           (scope.size ? is_url_safe(bytes_from(scope, 1)) : base.data[0] != '_');
+}
+
+bool spec_is_registry(const struct spec *spec)
+{
+    return spec->kind == SPEC_VERSION || spec->kind == SPEC_RANGE || spec->kind == SPEC_TAG;
+}
+
+/* False if `wanted` names no place of its own, and so is meant for a registry. */
+static bool names_source(struct bytes wanted, enum spec_kind *kind)
+{
+    struct bytes place = bytes_until(wanted, '#');
+    struct bytes scheme = bytes_until(place, ':');
+    if (bytes_starts(wanted, BYTES(".")) || bytes_starts(wanted, BYTES("/")) ||
+        bytes_starts(wanted, BYTES("~/"))) {
+        *kind = SPEC_FILE;
+    } else if (scheme.size < place.size) {
+        *kind = bytes_contains(scheme, BYTES("@")) ? SPEC_GIT : SPEC_INVALID;
+        for (size_t i = 0; i < COUNT_OF(schemes); i++)
+            if (bytes_is_nocase(scheme, schemes[i].name))
+                *kind = schemes[i].kind;
+        if (*kind == SPEC_URL && bytes_ends(place, BYTES(".git")))
+            *kind = SPEC_GIT;
+    } else if (bytes_contains(place, BYTES("/"))) {
+        /* "owner/repository" is short for GitHub. */
+        size_t sides = bytes_until(place, '/').size + bytes_after_last(place, '/').size;
+        *kind = sides + 1 == place.size ? SPEC_GIT : SPEC_FILE;
+    } else {
+        *kind = SPEC_FILE;
+        return bytes_ends(wanted, BYTES(".tgz")) || bytes_ends(wanted, BYTES(".tar.gz")) ||
+               bytes_ends(wanted, BYTES(".tar"));
+    }
+    return true;
+}
+
+static struct spec classify(struct arena *arena, struct bytes name, struct bytes wanted)
+{
+    wanted = bytes_trim(wanted);
+    wanted = arena_copy(arena, wanted.size ? wanted : BYTES("*"));
+    struct spec spec = {.name = arena_string(arena, name), .wanted = (const char *)wanted.data};
+    if (!spec_is_name(name) || wanted.size > limit_of(LIMIT_NAME) ||
+        names_source(wanted, &spec.kind))
+        return spec;
+    if (semver_range_parse(arena, wanted, &spec.range))
+        spec.kind = semver_parse(wanted, &spec.version) ? SPEC_VERSION : SPEC_RANGE;
+    else
+        spec.kind = is_url_safe(wanted) ? SPEC_TAG : SPEC_INVALID;
+    return spec;
+}
+
+/* Takes the name and its "@" off `text`. */
+static struct bytes take_name(struct bytes *text)
+{
+    struct bytes name = bytes_first(*text, 1 + bytes_until(bytes_from(*text, 1), '@').size);
+    *text = bytes_from(*text, name.size + 1);
+    return name;
+}
+
+struct spec spec_of_dependency(struct arena *arena, struct bytes name, struct bytes wanted)
+{
+    if (!bytes_is_nocase(bytes_first(wanted, 4), "npm:"))
+        return classify(arena, name, wanted);
+    wanted = bytes_from(wanted, 4);
+    struct bytes real = take_name(&wanted);
+    struct spec spec = classify(arena, real, wanted);
+    if (!spec_is_registry(&spec))
+        spec.kind = SPEC_INVALID;
+    return spec;
+}
+
+struct spec spec_parse(struct arena *arena, struct bytes text)
+{
+    struct bytes name = take_name(&text);
+    return spec_of_dependency(arena, name, text);
+}
