@@ -163,12 +163,17 @@ best_in_range(struct arena *arena, const struct packument *packument, const stru
 }
 
 static const struct packument_release *exactly(const struct packument *packument,
-                                               const struct semver *version)
+                                               const struct spec *spec)
 {
-    for (size_t i = 0; i < packument->releases.count; i++)
-        if (semver_compare(&packument->releases.items[i].version, version) == 0)
-            return &packument->releases.items[i];
-    return NULL;
+    /* "v1.0.0" finds 1.0.0, but a version that is spelled as it was asked for comes first. */
+    const struct packument_release *found = NULL;
+    for (size_t i = 0; i < packument->releases.count; i++) {
+        const struct packument_release *release = &packument->releases.items[i];
+        if (semver_compare(&release->version, &spec->version) == 0 &&
+            (!found || strcmp(release->name, spec->wanted) == 0))
+            found = release;
+    }
+    return found;
 }
 
 const struct packument_release *packument_pick(struct arena *arena,
@@ -177,7 +182,7 @@ const struct packument_release *packument_pick(struct arena *arena,
 {
     const struct packument_release *release =
         spec->kind == SPEC_TAG       ? tagged(arena, packument, spec->wanted)
-        : spec->kind == SPEC_VERSION ? exactly(packument, &spec->version)
+        : spec->kind == SPEC_VERSION ? exactly(packument, spec)
                                      : best_in_range(arena, packument, spec);
     if (release)
         return release;

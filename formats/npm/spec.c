@@ -9,19 +9,18 @@ static const struct {
     const char *name;
     enum spec_kind kind;
 } schemes[] = {
-    {"file", SPEC_FILE},     {"http", SPEC_URL},      {"https", SPEC_URL},
-    {"git", SPEC_GIT},       {"git+ssh", SPEC_GIT},   {"git+http", SPEC_GIT},
-    {"git+https", SPEC_GIT}, {"git+file", SPEC_GIT},  {"git+ftp", SPEC_GIT},
-    {"git+rsync", SPEC_GIT}, {"github", SPEC_GIT},    {"gitlab", SPEC_GIT},
-    {"gist", SPEC_GIT},      {"bitbucket", SPEC_GIT}, {"sourcehut", SPEC_GIT},
-    {"ssh", SPEC_GIT},
+    {"file", SPEC_FILE},   {"http", SPEC_URL},      {"https", SPEC_URL},     {"git", SPEC_GIT},
+    {"git+ssh", SPEC_GIT}, {"git+http", SPEC_GIT},  {"git+https", SPEC_GIT}, {"git+file", SPEC_GIT},
+    {"git+ftp", SPEC_GIT}, {"git+rsync", SPEC_GIT}, {"github", SPEC_GIT},    {"gitlab", SPEC_GIT},
+    {"gist", SPEC_GIT},    {"bitbucket", SPEC_GIT}, {"sourcehut", SPEC_GIT}, {"ssh", SPEC_GIT},
 };
 
 /* Whether encodeURIComponent would leave `text` alone, which is npm's test of names and tags. */
 static bool is_url_safe(struct bytes text)
 {
     for (size_t i = 0; i < text.size; i++)
-        if (!isalnum(text.data[i]) && !bytes_contains(BYTES("-_.!~*'()"), bytes_of(text.data + i, 1)))
+        if (!isalnum(text.data[i]) &&
+            !bytes_contains(BYTES("-_.!~*'()"), bytes_of(text.data + i, 1)))
             return false;
     return text.size > 0;
 }
