@@ -77,10 +77,10 @@ void native_read_contents(struct reader *reader, const struct native_listener *l
     traits_conclude(reader);
 }
 
-static uint64_t count_nonzero(struct bytes data, uint64_t start, uint64_t end)
+uint64_t native_count_nonzero(struct bytes data)
 {
     uint64_t count = 0;
-    for (uint64_t i = start; i < end; i++)
+    for (size_t i = 0; i < data.size; i++)
         count += data.data[i] != 0;
     return count;
 }
@@ -99,10 +99,10 @@ static native_list read_slices(struct reader *file, const native_names *slices,
         native->is_slice = true;
         native_read_tables(&reader);
         native_read_contents(&reader, listener);
-        stray += count_nonzero(file->data, end, native->offset);
+        stray += native_count_nonzero(bytes_from(bytes_first(file->data, native->offset), end));
         end = native->offset + slice.size;
     }
-    natives.items[0].stray_bytes = stray + count_nonzero(file->data, end, file->data.size);
+    natives.items[0].stray_bytes = stray + native_count_nonzero(bytes_from(file->data, end));
     if (file->native->error)
         natives.items[0].error = file->native->error;
     return natives;

@@ -83,3 +83,5 @@ native_list native_read(struct arena *arena, struct bytes data, enum kind format
 const char *native_kind_name(enum native_kind kind);
 /* Compares dotted numbers, so that "2.4" comes before "2.34". */
 int native_compare_versions(struct bytes a, struct bytes b);
+/* Tells padding from data. */
+uint64_t native_count_nonzero(struct bytes data);

@@ -1,0 +1,234 @@
+/* Findings on binaries. What is wrong is told for each file; what is common, once for all. */
+#include "formats/base/doc.h"
+#include "formats/base/map.h"
+#include "formats/base/memory.h"
+#include "inspect/native/natives.h"
+
+/* A finding that stands for every binary for which `applies` holds. */
+struct survey {
+    enum native_rule rule;
+    const char *message; /* follows "3 binaries: " */
+    bool (*applies)(const json_t *native, const char *argument);
+    const char *argument;
+};
+
+static const char *const weakening_entitlements[] = {
+    "com.apple.security.get-task-allow",
+    "com.apple.security.cs.debugger",
+    "com.apple.security.cs.disable-library-validation",
+    "com.apple.security.cs.disable-executable-page-protection",
+    "com.apple.security.cs.allow-dyld-environment-variables",
+    "com.apple.security.cs.allow-unsigned-executable-memory",
+};
+
+static const char *const shared_folders[] = {
+    "/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/Users/Shared",
+};
+
+/* Where an installed library belongs; any other absolute path came from the build machine. */
+static const char *const system_folders[] = {
+    "/usr", "/lib", "/lib32", "/lib64", "/opt", "/System", "/Library", "/Applications", "/nix",
+};
+
+static const char *const anchors[] = {
+    "$ORIGIN", "${ORIGIN}", "@loader_path", "@executable_path", "@rpath",
+};
+
+static bool is_under(struct bytes path, const char *const *folders, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct bytes rest = path;
+        if (bytes_consume(&rest, bytes_str(folders[i])) && (!rest.size || rest.data[0] == '/'))
+            return true;
+    }
+    return false;
+}
+
+static const char *why_unsafe(struct bytes path)
+{
+    if (is_under(path, shared_folders, COUNT_OF(shared_folders)))
+        return "where any user can write";
+    if (!bytes_starts(path, BYTES("/")) && !is_under(path, anchors, COUNT_OF(anchors)))
+        return "which depends on the working directory";
+    return NULL;
+}
+
+static bool is_loadable(const json_t *native)
+{
+    return doc_text_is(native, "kind", "program") || doc_text_is(native, "kind", "library") ||
+           doc_text_is(native, "kind", "driver");
+}
+
+static bool lacks(const json_t *native, const char *protection)
+{
+    return doc_text_is(doc_at(native, "hardening"), protection, "no");
+}
+
+static bool has_no_signer(const json_t *native, const char *os)
+{
+    return is_loadable(native) && doc_text_is(native, "os", os) &&
+           doc_text_is(native, "signature.trust", "none");
+}
+
+static bool rests_on(const json_t *native, const char *algorithm)
+{
+    return doc_text_is(native, "signature.signature", "valid") &&
+           doc_text_is(native, "signature.algorithm", algorithm);
+}
+
+static bool has_build_path(const json_t *native, const char *key)
+{
+    const json_t *paths = doc_at(native, key);
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        struct bytes path = doc_bytes(json_array_get(paths, i));
+        if (bytes_starts(path, BYTES("/")) && !why_unsafe(path) &&
+            !is_under(path, system_folders, COUNT_OF(system_folders)))
+            return true;
+    }
+    return false;
+}
+
+static const struct survey surveys[] = {
+    {NATIVE_RULE_UNSIGNED, "no Authenticode signature", has_no_signer, "windows"},
+    {NATIVE_RULE_UNSIGNED, "no macOS signature, or only an ad hoc one", has_no_signer, "macos"},
+    {NATIVE_RULE_SIGNATURE_WEAK, "signed only with SHA-1", rests_on, "sha1"},
+    {NATIVE_RULE_BUILD_PATH, "a search path of the build machine", has_build_path, "search_paths"},
+    {NATIVE_RULE_HARDENING, "executable stack or data (no NX)", lacks, "nx"},
+    {NATIVE_RULE_HARDENING, "a fixed load address (no PIE)", lacks, "pie"},
+    {NATIVE_RULE_HARDENING, "a fixed load address (no ASLR)", lacks, "aslr"},
+    {NATIVE_RULE_HARDENING, "writable relocations (no RELRO)", lacks, "relro"},
+    {NATIVE_RULE_HARDENING, "no Control Flow Guard (CFG)", lacks, "cfg"},
+};
+
+static void run_survey(struct scan *scan, const json_t *natives, const struct survey *survey)
+{
+    json_t *paths = json_array();
+    for (size_t i = 0; i < json_array_size(natives); i++)
+        if (survey->applies(json_array_get(natives, i), survey->argument))
+            json_array_append(paths, doc_at(json_array_get(natives, i), "path"));
+    doc_sort_unique(paths);
+    size_t count = json_array_size(paths);
+    const char *first = json_string_value(json_array_get(paths, 0));
+    const struct rule *rule = &native_rules[survey->rule];
+    if (count == 1)
+        report_finding(scan->report, rule, first, "%s", survey->message);
+    else if (count)
+        json_object_set(report_finding(scan->report, rule, first, "%s, here and in %zu more",
+                                       survey->message, count - 1),
+                        "paths", paths);
+    json_decref(paths);
+}
+
+/* Says which slice is meant, where a file has several. */
+static json_t *find(struct scan *scan, enum native_rule rule, const json_t *native,
+                    const char *message)
+{
+    bool slice = doc_at(native, "slice");
+    return report_finding(scan->report, &native_rules[rule], doc_text(native, "path"), "%s%s%s",
+                          slice ? doc_text(native, "arch") : "", slice ? " slice: " : "", message);
+}
+
+static void judge_signature(struct scan *scan, const json_t *native)
+{
+    const char *problem = doc_text(native, "signature.problem");
+    if (doc_text_is(native, "signature.digest", "mismatch"))
+        find(scan, NATIVE_RULE_DIGEST_MISMATCH, native, problem);
+    else if (doc_text_is(native, "signature.signature", "invalid"))
+        find(scan, NATIVE_RULE_SIGNATURE_INVALID, native, problem);
+    else if (doc_text_is(native, "signature.signature", "unsupported"))
+        find(scan, NATIVE_RULE_SIGNATURE_UNSUPPORTED, native, problem);
+    else if (doc_at(native, "unsigned_bytes"))
+        find(scan, NATIVE_RULE_UNSIGNED_DATA, native,
+             arena_printf(&scan->arena, "%lld bytes lie outside everything that is signed or loaded",
+                          doc_integer(native, "unsigned_bytes")));
+
+    struct buffer names = {0};
+    for (size_t i = 0; i < COUNT_OF(weakening_entitlements); i++)
+        if (doc_has_text(doc_at(native, "entitlements"), weakening_entitlements[i]))
+            buffer_printf(&names, "%s%s", names.size ? ", " : "has ", weakening_entitlements[i]);
+    if (names.size)
+        find(scan, NATIVE_RULE_ENTITLEMENTS, native, buffer_string(&names));
+    buffer_free(&names);
+}
+
+/* One finding a list is enough to send a reviewer to it. A bare library name is no path. */
+static void judge_paths(struct scan *scan, const json_t *native, const char *key, bool libraries)
+{
+    const json_t *paths = doc_at(native, key);
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        struct bytes path = doc_bytes(json_array_get(paths, i));
+        const char *reason = why_unsafe(path);
+        if (reason && (!libraries || bytes_contains(path, BYTES("/")))) {
+            find(scan, NATIVE_RULE_SEARCH_PATH, native,
+                 arena_printf(&scan->arena, "%s '%.*s', %s", libraries ? "loads" : "searches",
+                              BYTES_ARG(bytes_first(path, 200)), reason));
+            return;
+        }
+    }
+}
+
+static void judge_embedded(struct scan *scan, const json_t *native)
+{
+    const json_t *all = doc_at(native, "embedded");
+    const json_t *first = json_array_get(all, 0);
+    if (!first)
+        return;
+    size_t more = json_array_size(all) - 1;
+    json_t *finding =
+        find(scan, NATIVE_RULE_EMBEDDED, native,
+             arena_printf(&scan->arena, "holds an executable (%s %s, %lld bytes) at 0x%llx%s",
+                          doc_text(first, "format"), doc_text(first, "arch"),
+                          doc_integer(first, "size"), (unsigned long long)doc_integer(first, "offset"),
+                          more ? arena_printf(&scan->arena, ", and %zu more", more) : ""));
+    json_object_set(finding, "offset", doc_at(first, "offset"));
+}
+
+/* npm sets the run bit on the files that `bin` names, as it links them. */
+static struct map commands_of(struct scan *scan)
+{
+    struct map commands = {0};
+    const char *name;
+    json_t *path;
+    json_object_foreach (doc_at(scan->report, "package.bins"), name, path)
+        map_add(&scan->arena, &commands, doc_bytes(path));
+    return commands;
+}
+
+static void judge_mode(struct scan *scan, const json_t *native, const struct map *commands)
+{
+    struct bytes path = doc_bytes(doc_at(native, "path"));
+    const struct member *member = scan_member(scan, path);
+    bool for_unix = member && (member->kind == KIND_ELF || member->kind == KIND_MACHO);
+    /* A lone file's mode tells how it was downloaded, not how it was shipped. */
+    bool shipped = for_unix && (scan->container != CONTAINER_FILE || member->depth);
+    if (shipped && member->mode_known && !(member->mode & 0111) &&
+        doc_text_is(native, "kind", "program") && !doc_text_is(native, "os", "none") &&
+        !map_get(commands, path))
+        report_finding(scan->report, &native_rules[NATIVE_RULE_NOT_EXECUTABLE], member->path,
+                       "a program with mode %04o", member->mode & 07777);
+}
+
+void natives_judge(struct scan *scan, const json_t *natives)
+{
+    struct map commands = commands_of(scan);
+    bool any_trusted = false;
+    const json_t *previous = NULL;
+    for (size_t i = 0; i < json_array_size(natives); i++) {
+        const json_t *native = json_array_get(natives, i);
+        if (doc_text(native, "error"))
+            find(scan, NATIVE_RULE_MALFORMED, native, doc_text(native, "error"));
+        judge_signature(scan, native);
+        judge_embedded(scan, native);
+        judge_paths(scan, native, "search_paths", false);
+        if (!doc_text_is(native, "format", "wasm"))
+            judge_paths(scan, native, "libraries", true);
+        if (!doc_text_is(previous, "path", doc_text(native, "path")))
+            judge_mode(scan, native, &commands);
+        any_trusted |= doc_text_is(native, "signature.trust", "trusted");
+        previous = native;
+    }
+    for (size_t i = 0; i < COUNT_OF(surveys); i++)
+        run_survey(scan, natives, &surveys[i]);
+    if (any_trusted)
+        report_not_checked(scan->report, "Whether a code-signing certificate was revoked.");
+}
