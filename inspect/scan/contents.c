@@ -119,9 +119,6 @@ void contents_place(struct contents *contents, struct item *item)
     struct item *earlier = *slot;
     if (earlier)
         earlier->beaten_by = item;
-    /* npm writes into the file that is there, which keeps its mode. */
-    if (earlier && contents->container == CONTAINER_NPM)
-        item->member.mode = earlier->member.mode;
     *slot = item;
     *LIST_PUSH(contents->arena, &contents->items) = item;
 }

@@ -88,7 +88,10 @@ static bool begin_entry(struct install *install, struct entry entry)
     struct bytes inside = buffer_bytes(&install->path);
     struct item *item = contents_item(contents, inside.size ? inside : entry.path);
     item->renamed = renamed;
-    item->member.mode = npm_installed_mode(entry.mode);
+    /* npm writes a plain file into the one that is there, which keeps its mode. */
+    const struct item *earlier =
+        install->tar.header.type == '0' ? contents_find(contents, item->member.path) : NULL;
+    item->member.mode = earlier ? earlier->member.mode : npm_installed_mode(entry.mode);
     item->member.mode_known = true;
 
     if (destination.escapes)
