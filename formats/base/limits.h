@@ -23,6 +23,7 @@
     X(LIMIT_SYMBOLS, "symbols", 4000000, "symbols in one binary")                                  \
     X(LIMIT_EMBEDDED, "embedded", 1024, "executables or slices in one binary")                     \
     X(LIMIT_PACKAGES, "packages", 100000, "packages in one lockfile or dependency tree")           \
+    X(LIMIT_PATCH, "patch", GIB, "bytes of changed text that --patch compares")                    \
     X(LIMIT_FINDINGS, "findings", 10000, "findings in one report")                                 \
     X(LIMIT_SECONDS, "seconds", 600, "seconds to parse one target")
 

@@ -65,7 +65,7 @@ static const struct option_row {
 } rows[] = {
     {"as", "npm|archive", WORD(reading), FETCHING & ~TRIAL, "read a tarball this way"},
     {"deps", NULL, OPTION(deps), INSPECT, "inspect the package's dependencies too"},
-    {"patch", NULL, OPTION(patch), DIFF, "add a unified diff of text members"},
+    {"patch", NULL, OPTION(patch), DIFF, "print a unified diff of text members"},
     {"installed", "DIR", OPTION(installed), VERIFY, "compare node_modules with the lockfile"},
     {"sha256", "HEX", OPTION(sha256), CHECKING, "demand this SHA-256"},
     {"integrity", "SRI", OPTION(integrity), CHECKING, "demand this integrity string"},

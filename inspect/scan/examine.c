@@ -1,9 +1,12 @@
 #include "inspect/scan/examine.h"
 
+#include "formats/base/memory.h"
 #include "inspect/cli/program.h"
 #include "inspect/confine/worker.h"
 #include "inspect/scan/analyses.h"
 #include "inspect/scan/rules.h"
+
+#include <stdlib.h>
 
 struct request examine_request(const struct options *options)
 {
@@ -39,6 +42,8 @@ json_t *examine_failure(const struct source *source, enum fetched fetched,
 struct examination {
     const struct source *source;
     struct request request;
+    struct worker *worker;
+    struct error error;
 };
 
 /* The worker exits next, so nothing is freed. */
@@ -61,21 +66,39 @@ static bool prepare(const struct preparation *preparation, struct request *reque
     return true;
 }
 
+struct examination *examine_start(struct fetcher *fetcher, const struct source *source,
+                                  const struct request *request, struct error *error)
+{
+    struct arena arena = {0};
+    struct examination *examination = memory_alloc(sizeof *examination);
+    *examination = (struct examination){source, *request};
+    if (prepare(&(struct preparation){request->options, fetcher, source, &arena},
+                &examination->request, error)) {
+        struct job job = {scan_in_worker, examination, {source->fd}, 1, source->directory};
+        examination->worker = worker_start(&job, &examination->error);
+    } else {
+        free(examination);
+        examination = NULL;
+    }
+    arena_free(&arena);
+    return examination;
+}
+
+json_t *examine_finish(struct examination *examination)
+{
+    struct error *error = &examination->error;
+    json_t *report = examination->worker ? worker_finish(examination->worker, error) : NULL;
+    if (!report)
+        report = report_failure(examination->source, ARCHIVE_PARSER_FAILED, error);
+    free(examination);
+    return report;
+}
+
 json_t *examine_source(struct fetcher *fetcher, const struct source *source,
                        const struct request *request, struct error *error)
 {
-    struct arena arena = {0};
-    struct examination examination = {source, *request};
-    struct job job = {scan_in_worker, &examination, {source->fd}, 1, source->directory};
-    json_t *report = NULL;
-    if (prepare(&(struct preparation){request->options, fetcher, source, &arena},
-                &examination.request, error)) {
-        report = worker_run(&job, error);
-        if (!report)
-            report = report_failure(source, ARCHIVE_PARSER_FAILED, error);
-    }
-    arena_free(&arena);
-    return report;
+    struct examination *examination = examine_start(fetcher, source, request, error);
+    return examination ? examine_finish(examination) : NULL;
 }
 
 json_t *examine_target(struct fetcher *fetcher, const char *target, const struct request *request,

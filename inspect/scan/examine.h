@@ -15,6 +15,10 @@ json_t *examine_target(struct fetcher *fetcher, const char *target, const struct
                        struct error *error);
 json_t *examine_source(struct fetcher *fetcher, const struct source *source,
                        const struct request *request, struct error *error);
+/* examine_source in two halves, to have several at work. `source` must outlive them. */
+struct examination *examine_start(struct fetcher *fetcher, const struct source *source,
+                                  const struct request *request, struct error *error);
+json_t *examine_finish(struct examination *examination);
 /* The report on a target that fetch_target could not open. */
 json_t *examine_failure(const struct source *source, enum fetched fetched,
                         const struct error *cause);

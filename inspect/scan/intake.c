@@ -75,7 +75,8 @@ bool intake_begin(struct intake *intake, struct reader *reader, struct item *ite
         return false;
     if (reader->contents->outer)
         return true;
-    if (size > BACKLOG_LARGEST || (int64_t)size < SMALLEST_IN_RING) {
+    if (size > BACKLOG_LARGEST || size > limit_of(LIMIT_MEMBER) ||
+        (int64_t)size < SMALLEST_IN_RING) {
         backlog_make_room(backlog, size == ENTRY_SIZE_UNKNOWN ? BACKLOG_LARGEST : size);
     } else {
         item->parcel.size = size;
@@ -128,7 +129,8 @@ static void add_outside_ring(struct intake *intake, struct bytes chunk)
     }
     buffer_add(&intake->growing, chunk);
     if (intake->declared != ENTRY_SIZE_UNKNOWN) {
-        if (!intake->judged && intake->received >= KIND_HEAD_SIZE)
+        if (!intake->judged &&
+            (intake->received >= KIND_HEAD_SIZE || intake->received == intake->declared))
             judge(intake, intake->declared);
     } else if (intake->received > BACKLOG_LARGEST || intake->received > limit_of(LIMIT_MEMBER)) {
         judge(intake, intake->received);

@@ -17,9 +17,11 @@ def test_agrees_with_npm(tmp_path, seed):
     generator = random.Random(seed)
     tarballs = [save(tmp_path, f"{i}.tgz", odd_tarballs.tarball(generator)) for i in range(150)]
     reports = map(json.loads, report("--as", "npm", *tarballs).bytes.splitlines())
-    for tarball, ours, theirs in zip(tarballs, reports, npm_oracle.unpack(tarballs), strict=True):
-        if theirs is None:
-            assert not ours["complete"], tarball
+    unpacked = npm_oracle.unpack(tarballs)
+    assert sum(map(bool, unpacked)) > 100
+    for tarball, ours, theirs in zip(tarballs, reports, unpacked, strict=True):
+        if not theirs:
+            assert theirs is None or not ours["complete"], tarball
             continue
         assert npm_oracle.reported_digests(ours) == npm_oracle.digests(theirs), tarball
         assert ({file["path"]: file["mode"] for file in ours["files"]} ==

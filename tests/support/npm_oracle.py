@@ -15,11 +15,12 @@ def files_under(folder):
 
 
 def unpack(tarballs):
-    """For each tarball, its installed files as {path: Path}, or None if npm refuses it."""
+    """For each tarball, its installed files as {path: Path}, False if npm refuses it, or None
+    if npm crashes or hangs."""
     accepted = json.loads(subprocess.check_output(
         ["node", ROOT / "tests/oracles/npm_unpack.cjs", npm_install(NPM) / "npm", *tarballs],
         umask=0o22))
-    return [files_under(Path(f"{tarball}.out")) if ok else None
+    return [files_under(Path(f"{tarball}.out")) if ok else ok
             for tarball, ok in zip(tarballs, accepted)]
 
 
