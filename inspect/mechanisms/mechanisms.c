@@ -1,0 +1,193 @@
+/* Weighs what the visits found and what the API declares, and writes the two report sections. */
+#include "formats/base/doc.h"
+#include "formats/base/map.h"
+#include "inspect/mechanisms/backends.h"
+#include "inspect/mechanisms/hits.h"
+#include "inspect/mechanisms/surface.h"
+#include "inspect/scan/analyses.h"
+
+enum { MOST_EVIDENCE = 100, NAMED_SWITCHES = 3 };
+
+/* Strongest first, which is the order of `evidence`. */
+enum level { DECLARED, IMPORTED, STRONG_STRING, WEAK_STRING, LEVELS };
+
+struct sighting {
+    const char *path;
+    const struct hit *hit;
+};
+
+struct gathered {
+    LIST_OF(struct sighting) sightings;
+    struct backends backends;
+    bool decisive;
+};
+
+/* One item of `mechanisms` in the making. */
+struct account {
+    json_t *evidence;
+    size_t counts[LEVELS];
+    size_t total;
+};
+
+static bool is_decisive(const struct hit *hit)
+{
+    return hit->sign && hit->sign->weight == WEIGHT_DECISIVE;
+}
+
+static bool has_decisive(const struct hit *hits, size_t count, const struct mechanism *mechanism)
+{
+    for (size_t i = 0; i < count; i++)
+        if (hits[i].mechanism == mechanism && is_decisive(&hits[i]))
+            return true;
+    return false;
+}
+
+static void gather(struct scan *scan, const struct member *member, struct gathered *gathered)
+{
+    size_t count;
+    const struct hit *hits = hits_of(member->facts[ANALYSIS_MECHANISMS], &count);
+    for (size_t i = 0; i < count; i++) {
+        if (hits[i].sign && hits[i].sign->weight == WEIGHT_BENEATH &&
+            !has_decisive(hits, count, hits[i].mechanism))
+            continue;
+        *LIST_PUSH(&scan->arena, &gathered->sightings) = (struct sighting){member->path, &hits[i]};
+        gathered->decisive |= is_decisive(&hits[i]);
+    }
+}
+
+static json_t *place_of(const struct sighting *sighting)
+{
+    json_t *place = json_object();
+    doc_set_text(place, "path", sighting->path);
+    doc_set_text(place, "type", sighting->hit->type);
+    if (sighting->hit->unit)
+        doc_set_integer(place, sighting->hit->unit, sighting->hit->place);
+    return place;
+}
+
+static enum level level_of(const struct hit *hit)
+{
+    if (hit->sign->source == SIGN_IMPORT)
+        return IMPORTED;
+    return hit->sign->weight == WEIGHT_SUPPORTING ? WEAK_STRING : STRONG_STRING;
+}
+
+/* False once the list is full. */
+static bool count_evidence(struct account *account, enum level level)
+{
+    account->counts[level]++;
+    return ++account->total <= MOST_EVIDENCE;
+}
+
+static void add_evidence(struct account *account, json_t *place, struct bytes value)
+{
+    json_object_set_new(place, "value", doc_string(value));
+    json_array_append_new(account->evidence, place);
+}
+
+static struct account account_for(struct arena *arena, const struct mechanism *mechanism,
+                                  const struct gathered *gathered)
+{
+    struct account account = {doc_adopt(arena, json_array())};
+    for (size_t i = 0; i < gathered->backends.all.count; i++) {
+        const struct backend *backend = &gathered->backends.all.items[i];
+        if (backend->mechanism == mechanism && count_evidence(&account, DECLARED))
+            add_evidence(&account, names_place(arena, backend->declared), backend->value);
+    }
+    for (enum level level = IMPORTED; level < LEVELS; level++) {
+        for (size_t i = 0; i < gathered->sightings.count; i++) {
+            const struct sighting *sighting = &gathered->sightings.items[i];
+            if (sighting->hit->mechanism == mechanism && level_of(sighting->hit) == level &&
+                count_evidence(&account, level))
+                add_evidence(&account, place_of(sighting), bytes_str(sighting->hit->value));
+        }
+    }
+    return account;
+}
+
+static void add_word_if(json_t *item, const char *key, const char *word, bool condition)
+{
+    if (condition)
+        json_array_append_new(doc_array(item, key), json_string(word));
+}
+
+static json_t *describe(const struct mechanism *mechanism, const struct account *account)
+{
+    json_t *item = json_pack("{s:s, s:s}", "name", mechanism->name, "title", mechanism->title);
+    add_word_if(item, "hosts", "linux", mechanism->hosts & ON_LINUX);
+    add_word_if(item, "hosts", "macos", mechanism->hosts & ON_MACOS);
+    add_word_if(item, "hosts", "windows", mechanism->hosts & ON_WINDOWS);
+    add_word_if(item, "levels", "declared", account->counts[DECLARED]);
+    add_word_if(item, "levels", "imported", account->counts[IMPORTED]);
+    add_word_if(item, "levels", "mentioned", !doc_at(item, "levels"));
+    json_object_set(item, "evidence", account->evidence);
+    if (account->total > MOST_EVIDENCE)
+        doc_set_integer(item, "more_evidence", account->total - MOST_EVIDENCE);
+    return item;
+}
+
+static void add_weakening_strings(struct arena *arena, const struct gathered *gathered,
+                                  json_t *weakening)
+{
+    struct map seen = {0};
+    for (size_t i = 0; i < gathered->sightings.count; i++) {
+        const struct sighting *sighting = &gathered->sightings.items[i];
+        const struct weakening_string *row = sighting->hit->weakening;
+        if (!row || !map_add(arena, &seen, bytes_str(row->text)))
+            continue;
+        json_t *item = json_pack("{s:s, s:s}", "name", row->text, "reason", row->reason);
+        json_object_update_new(item, place_of(sighting));
+        json_array_append_new(weakening, item);
+    }
+}
+
+static void report_switches(json_t *report, const json_t *weakening)
+{
+    size_t count = json_array_size(weakening);
+    if (!count)
+        return;
+    struct buffer names = {0};
+    for (size_t i = 0; i < count && i < NAMED_SWITCHES; i++) {
+        buffer_add_text(&names, i ? ", " : "");
+        buffer_add(&names, names_own(json_array_get(weakening, i)));
+    }
+    if (count > NAMED_SWITCHES)
+        buffer_printf(&names, " and %zu more", count - NAMED_SWITCHES);
+    const json_t *first = json_array_get(weakening, 0);
+    json_t *finding =
+        report_finding(report, rule_named("mechanism.weakening-switch"), doc_text(first, "path"),
+                       "may weaken the sandbox: %s", buffer_string(&names));
+    const char *unit = doc_at(first, "line") ? "line" : "offset";
+    json_object_set(finding, unit, doc_at(first, unit));
+    buffer_free(&names);
+}
+
+static void describe_api(struct scan *scan, const struct gathered *gathered)
+{
+    json_t *api = doc_object(scan->report, "sandbox_api");
+    doc_set_text(api, "inferred_from", "names");
+    json_array_extend(doc_array(api, "backends"), gathered->backends.widest);
+    surface_describe(&scan->arena, scan->report, api);
+    json_t *weakening = doc_array(api, "weakening");
+    add_weakening_strings(&scan->arena, gathered, weakening);
+    surface_sort_switches(weakening);
+    report_switches(scan->report, weakening);
+}
+
+static void finish(struct scan *scan)
+{
+    json_t *mechanisms = doc_array(scan->report, "mechanisms");
+    struct gathered gathered = {.backends = backends_find(&scan->arena, scan->report)};
+    for (size_t i = 0; i < scan->members.count; i++)
+        gather(scan, scan->members.items[i], &gathered);
+    if (!gathered.decisive && !gathered.backends.all.count)
+        return;
+    for (const struct mechanism *mechanism = mechanism_table; mechanism->name; mechanism++) {
+        struct account account = account_for(&scan->arena, mechanism, &gathered);
+        if (account.total)
+            json_array_append_new(mechanisms, describe(mechanism, &account));
+    }
+    describe_api(scan, &gathered);
+}
+
+const struct analysis_steps mechanisms_analysis = {.finish = finish};
