@@ -8,6 +8,8 @@
 #include "formats/base/map.h"
 
 enum { OLD, NEW, SIDES, HORIZON = 256 };
+/* Past this, comparing would take gigabytes, and no line is kept. */
+enum { MOST_LINES = 1 << 23 };
 #define NONE UINT32_MAX
 
 /* All lines with the same bytes. */
@@ -204,7 +206,7 @@ static void drop_unshared(struct candidates *candidates)
 
 void lines_compare(struct arena *arena, struct lines *before, struct lines *after)
 {
-    if (!before->count || !after->count)
+    if (!before->count || !after->count || before->count > MOST_LINES || after->count > MOST_LINES)
         return;
     struct map wordings = {0};
     struct comparison comparison;
