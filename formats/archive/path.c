@@ -79,8 +79,11 @@ struct bytes path_without_root(struct bytes path)
 
 bool path_link_leaves(struct bytes path, struct bytes target)
 {
-    long depth = -1;
+    long depth = 0;
     struct bytes part;
+    while (bytes_ends(path, BYTES("/")))
+        path.size--;
+    path.size -= bytes_after_last(path, '/').size;
     while (bytes_split(&path, '/', &part))
         depth += !says_nothing(part);
     while (depth >= 0 && next_part(&target, &part))
