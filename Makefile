@@ -81,6 +81,7 @@ SHARE = $(DESTDIR)$(PREFIX)/share
 install: all ## install under DESTDIR and PREFIX
 	install -D -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/assay $(BUILD)/assay-trial
 	install -D -m 644 -t $(SHARE)/man/man1 docs/man/*.1
+	install -D -m 644 -t $(SHARE)/man/man5 docs/man/*.5
 	install -D -m 644 docs/completion/assay.bash $(SHARE)/bash-completion/completions/assay
 	ln -sf assay $(SHARE)/bash-completion/completions/assay-trial
 	install -D -m 644 docs/completion/assay.zsh $(SHARE)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)/_assay

@@ -6,7 +6,7 @@ FUZZERS := $(patsubst tests/fuzz/%_fuzz.c,%,$(call files,tests/fuzz,*_fuzz.c))
 PYTEST = ASSAY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -c tests/pytest.ini -n $(CORES)
 SANITIZED = $(MAKE) -j$(CORES) BUILD=$(BUILD)/asan SANITIZE=address,undefined
 
-.PHONY: test unit scenarios test-shared lint format fuzz fuzzers bench FORCE
+.PHONY: test unit scenarios test-shared test-threads test-packaging lint format fuzz fuzzers bench FORCE
 test: ## run the suites and scenarios, plain and under ASan and UBSan
 	$(MAKE) -j$(CORES) all $(BUILD)/unit
 	$(MAKE) unit scenarios
@@ -22,6 +22,14 @@ scenarios: all ## run the command-line scenarios
 
 test-shared: all ## test on real packages and the data in ../shared
 	$(PYTEST) tests/real
+
+test-threads: ## run the scenarios that use threads under TSan
+	$(MAKE) -j$(CORES) BUILD=$(BUILD)/tsan SANITIZE=thread $(BUILD)/tsan/assay
+	ASSAY_BUILD=$(abspath $(BUILD))/tsan $(PYTHON) -m pytest -c tests/pytest.ini \
+		tests/scenarios/test_threads.py
+
+test-packaging: all ## install from the tarball, the .deb and a clone, and use the result
+	$(PYTEST) tests/packaging
 
 # Each tests/unit/NAME_test.c defines NAME_suite().
 $(BUILD)/generated/suites.h: FORCE
@@ -40,6 +48,7 @@ TIDIED = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 lint: $(TIDIED) ## run the formatter's check and the linters
 	clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m flake8 tests
+	shellcheck .ci/run
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(GENERATED) $(BUILD)/generated/suites.h
 	clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(TIDY_FLAGS)
