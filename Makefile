@@ -80,11 +80,6 @@ deps: ## install what the other goals on the command line need; alone, everythin
 SHARE = $(DESTDIR)$(PREFIX)/share
 install: all ## install under DESTDIR and PREFIX
 	install -D -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/assay $(BUILD)/assay-trial
-	install -D -m 644 -t $(SHARE)/man/man1 docs/man/*.1
-	install -D -m 644 -t $(SHARE)/man/man5 docs/man/*.5
-	install -D -m 644 docs/completion/assay.bash $(SHARE)/bash-completion/completions/assay
-	ln -sf assay $(SHARE)/bash-completion/completions/assay-trial
-	install -D -m 644 docs/completion/assay.zsh $(SHARE)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)/_assay
 	install -D -m 644 -t $(SHARE)/doc/assay README.md LICENSE
 	install -D -m 644 -t $(SHARE)/doc/assay/docs docs/*.md docs/*.png
 	for kind in adapters policies; do \

@@ -49,7 +49,8 @@ static inline struct bytes bytes_from(struct bytes all, uint64_t offset)
 
 static inline bool bytes_equal(struct bytes a, struct bytes b)
 {
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+    return a.size == b.size &&
+           (a.size == 0 || (a.data && b.data && memcmp(a.data, b.data, a.size) == 0));
 }
 
 static inline bool bytes_is(struct bytes view, const char *text)

@@ -18,13 +18,14 @@ static bool allows_size(struct budget *budget, uint64_t total)
 
 bool budget_add_entry(struct budget *budget, struct bytes path)
 {
-    return allows(budget, LIMIT_MEMBERS, ++budget->entries) &&
+    return allows(budget, LIMIT_MEMBERS, atomic_fetch_add(&budget->entries, 1) + 1) &&
            allows(budget, LIMIT_NAME, path.size);
 }
 
 bool budget_add_content(struct budget *budget, uint64_t size)
 {
-    return allows(budget, LIMIT_UNPACKED, size) && allows_size(budget, budget->content += size);
+    return allows(budget, LIMIT_UNPACKED, size) &&
+           allows_size(budget, atomic_fetch_add(&budget->content, size) + size);
 }
 
 bool budget_expect(struct budget *budget, uint64_t entries, uint64_t size)
@@ -36,6 +37,6 @@ bool budget_expect(struct budget *budget, uint64_t entries, uint64_t size)
 bool budget_watch(void *budget, struct bytes chunk, struct error *error)
 {
     struct budget *self = budget;
-    return allows_size(self, self->decompressed += chunk.size) ||
+    return allows_size(self, atomic_fetch_add(&self->decompressed, chunk.size) + chunk.size) ||
            error_set(error, "a limit was reached");
 }

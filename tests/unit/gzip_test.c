@@ -12,7 +12,7 @@ static unsigned short generator[3] = {1, 2, 3};
 
 static size_t below(size_t bound)
 {
-    return (size_t)nrand48(generator) % bound;
+    return (size_t)(erand48(generator) * (double)bound);
 }
 
 static void add_member(struct buffer *packed)
