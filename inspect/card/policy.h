@@ -1,0 +1,18 @@
+/* The backend-neutral policy. docs/trial.md lists its keys. */
+#pragma once
+
+#include "formats/base/error.h"
+
+#include <jansson.h>
+
+/* The `command` that asks for nothing but the probe. */
+#define POLICY_PROBE "{probe}"
+/* Where a trial keeps its own files; a policy cannot name anything in it. */
+#define POLICY_TRIAL_ROOT "/trial"
+
+/* A new policy with every key: what `given` says, or the default. NULL `given` is all defaults. */
+json_t *policy_complete(const json_t *given, struct error *error);
+/* Each key in turn, as a doc_at path; NULL past the last. */
+const char *policy_key(size_t index);
+/* The keys that have a fixed set of values: [{key, title, choices}]. */
+json_t *policy_describe(void);
