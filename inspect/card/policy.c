@@ -180,3 +180,22 @@ json_t *policy_describe(void)
     }
     return rows;
 }
+
+bool policy_tolerates(const json_t *policy, const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (strcmp(settings[i].key, key) == 0)
+            return bytes_is(bytes_str(settings[i].values[0]), "allow") &&
+                   doc_text_is(policy, key, "allow");
+    return false;
+}
+
+const char *const policy_hosts[] = {"linux", "macos", "windows", NULL};
+
+bool policy_is_host(const char *name)
+{
+    for (const char *const *host = policy_hosts; name && *host; host++)
+        if (strcmp(*host, name) == 0)
+            return true;
+    return false;
+}

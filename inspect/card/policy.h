@@ -16,3 +16,9 @@ json_t *policy_complete(const json_t *given, struct error *error);
 const char *policy_key(size_t index);
 /* The keys that have a fixed set of values: [{key, title, choices}]. */
 json_t *policy_describe(void);
+/* True if the key allows something by default, and the policy leaves it so: it asks for nothing. */
+bool policy_tolerates(const json_t *policy, const char *key);
+
+/* The host classes that a policy can be planned for. Ends with NULL. */
+extern const char *const policy_hosts[];
+bool policy_is_host(const char *name);

@@ -145,9 +145,9 @@ static void compare_tests(json_t *diff, const json_t *old, const json_t *new)
 
 json_t *receipt_diff(const json_t *old, const json_t *new)
 {
-    json_t *diff = json_pack("{sssbsosos[]s[]s[]}", "schema", SCHEMA_RECEIPT_DIFF, "complete", true,
-                             "old", side_of(old), "new", side_of(new), "tests", "changes",
-                             "findings");
+    json_t *diff =
+        json_pack("{sssbsosos[]s[]s[]}", "schema", SCHEMA_RECEIPT_DIFF, "complete", true, "old",
+                  side_of(old), "new", side_of(new), "tests", "changes", "findings");
     compare_tests(diff, old, new);
     for (size_t i = 0; i < COUNT_OF(compared); i++)
         add_changes(doc_array(diff, "changes"), compared[i], doc_at(old, compared[i]),

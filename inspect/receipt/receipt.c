@@ -8,8 +8,8 @@ static const char *outcome_of(const json_t *test)
     bool succeeded = doc_text_is(test, "probe", "succeeded");
     if (succeeded && doc_text_is(test, "witness", "seen"))
         return "allowed";
-    bool stopped = doc_text_is(test, "probe", "refused") ||
-                   (succeeded && json_is_true(doc_at(test, "ghost")));
+    bool stopped =
+        doc_text_is(test, "probe", "refused") || (succeeded && json_is_true(doc_at(test, "ghost")));
     return stopped && doc_text_is(test, "control", "passed") &&
                    doc_text_is(test, "witness", "nothing")
                ? "blocked"
@@ -77,8 +77,8 @@ static void add_verdict(json_t *receipt)
         reason = doc_printf("a permissive run is no evidence of enforcement");
     } else if (tally.leaked) {
         verdict = "leaked";
-        reason = doc_printf("%zu of %zu forbidden accesses got through", tally.leaked,
-                            tally.forbidden);
+        reason =
+            doc_printf("%zu of %zu forbidden accesses got through", tally.leaked, tally.forbidden);
     } else if (doubt) {
         verdict = "inconclusive";
         reason = doc_printf("%s", doubt);

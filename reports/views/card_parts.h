@@ -1,0 +1,11 @@
+/* What the views of cards and receipts share. */
+#pragma once
+
+#include "reports/page.h"
+
+/* "name@version", or else the artifact's source. */
+const char *card_part_subject(struct page *page, const json_t *document);
+/* The field "Policy", on several lines. */
+void card_part_policy(struct page *page, const json_t *policy);
+/* A section that shows a value as indented JSON; nothing if it is absent or null. */
+void card_part_json(struct page *page, const char *title, const json_t *value);
