@@ -3,7 +3,5 @@
 
 #include "inspect/model/report.h"
 
-extern const struct rule receipt_rules[];
-
 /* A new SCHEMA_RECEIPT_DIFF document, closed, that report_status understands. Takes any JSON. */
 json_t *receipt_diff(const json_t *old, const json_t *new);

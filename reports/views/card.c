@@ -1,3 +1,4 @@
+#include "formats/base/buffer.h"
 #include "formats/base/doc.h"
 #include "formats/base/memory.h"
 #include "reports/views/card_parts.h"
@@ -11,6 +12,19 @@ const char *card_part_subject(struct page *page, const json_t *document)
         return page_value(page, document, "artifact.source");
     return arena_printf(&page->arena, "%s@%s", page_value(page, document, "package.name"),
                         page_value(page, document, "package.version"));
+}
+
+const char *card_part_command(struct page *page, const json_t *words)
+{
+    struct buffer all = {0};
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *word = page_value(page, json_array_get(words, i), NULL);
+        const char *quote = !*word || strchr(word, ' ') ? "'" : "";
+        buffer_printf(&all, "%s%s%s%s", i ? " " : "", quote, word, quote);
+    }
+    const char *line = arena_string(&page->arena, buffer_bytes(&all));
+    buffer_free(&all);
+    return line;
 }
 
 static void add_settings(struct page *page, const json_t *policy, const char *wanted,
@@ -79,10 +93,8 @@ static void add_calls(struct page *page, const json_t *calls)
     page_section(page, "Would run, inside the enclosure");
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         const json_t *call = doc_at(calls, steps[i]);
-        page_field(page, steps[i], TONE_QUIET, "%s", call ? "" : "unsupported");
-        for (size_t k = 0; k < json_array_size(call); k++)
-            page_add(page, TONE_PLAIN, "%s%s", k ? " " : "",
-                     page_value(page, json_array_get(call, k), NULL));
+        page_field(page, steps[i], call ? TONE_PLAIN : TONE_QUIET, "%s",
+                   call ? card_part_command(page, call) : "unsupported");
     }
     if (json_array_size(doc_at(calls, "unexpressed")))
         page_line(page, TONE_WARN, "The adapter cannot express %s.",

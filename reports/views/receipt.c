@@ -1,4 +1,3 @@
-#include "formats/base/buffer.h"
 #include "formats/base/doc.h"
 #include "formats/base/memory.h"
 #include "reports/views/card_parts.h"
@@ -20,18 +19,6 @@ static enum tone status_tone(const json_t *state)
     return doc_text_is(state, "status", "passed")   ? TONE_GOOD
            : doc_text_is(state, "status", "failed") ? TONE_BAD
                                                     : TONE_QUIET;
-}
-
-static const char *joined(struct page *page, const json_t *words)
-{
-    const char *line = "";
-    struct buffer all = {0};
-    for (size_t i = 0; i < json_array_size(words); i++)
-        buffer_printf(&all, "%s%s", i ? " " : "", page_value(page, json_array_get(words, i), NULL));
-    if (all.size)
-        line = arena_string(&page->arena, buffer_bytes(&all));
-    buffer_free(&all);
-    return line;
 }
 
 /* The line that most likely says why: one that speaks of an error, or else the first. */
@@ -59,8 +46,8 @@ static void add_step(struct page *page, const char *label, const json_t *step)
 
 static void add_observed(struct page *page, const json_t *observed)
 {
-    page_field(page, "Observed", doc_text_is(observed, "backend", "none") ? TONE_BAD : TONE_PLAIN,
-               "backend %s", page_value(page, observed, "backend"));
+    page_field(page, "Backend", doc_text_is(observed, "backend", "none") ? TONE_BAD : TONE_PLAIN,
+               "%s", page_value(page, observed, "backend"));
     if (!json_array_size(doc_at(observed, "ancestry"))) {
         page_add(page, TONE_PLAIN, ": the probe was not seen");
         return;
@@ -88,7 +75,7 @@ static enum tone outcome_tone(const json_t *test)
 
 static void add_matrix(struct page *page, const json_t *receipt)
 {
-    page_section(page, "Tests");
+    page_section(page, "Denial matrix");
     page_table(page, "Test", "Expected", "Outcome", "Control", "Witness", "Probe", NULL);
     size_t i;
     const json_t *test;
@@ -123,6 +110,34 @@ static void add_caveats(struct page *page, const json_t *receipt)
               "It covers these accesses, under this policy, on this host, and nothing else.");
 }
 
+static void add_requested(struct page *page, const json_t *receipt)
+{
+    page_section(page, "Requested policy");
+    page_field(page, "Adapter", TONE_PLAIN, "%s", page_value(page, receipt, "adapter.name"));
+    if (doc_text(receipt, "requested.backend"))
+        page_add(page, TONE_PLAIN, ", expecting %s", doc_text(receipt, "requested.backend"));
+    if (doc_text(receipt, "dependencies.sha256"))
+        page_field(page, "With", TONE_PLAIN, "%s", doc_text(receipt, "dependencies.sha256"));
+    card_part_policy(page, doc_at(receipt, "requested.policy"));
+}
+
+static void add_states(struct page *page, const json_t *receipt)
+{
+    page_section(page, "Observed containment");
+    add_observed(page, doc_at(receipt, "observed"));
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        if (doc_at(receipt, steps[i].key))
+            add_step(page, steps[i].label, doc_at(receipt, steps[i].key));
+    add_step(page, "Cleanup", doc_at(receipt, "cleanup"));
+    if (json_array_size(doc_at(receipt, "cleanup.left_files")))
+        page_add(page, TONE_PLAIN, "; left %s",
+                 page_join(page, doc_at(receipt, "cleanup.left_files"), 1));
+    size_t i;
+    const json_t *sentence;
+    json_array_foreach (doc_at(receipt, "differences"), i, sentence)
+        page_field(page, i ? "" : "Differs", TONE_WARN, "%s", page_value(page, sentence, NULL));
+}
+
 static void summary(struct page *page, const json_t *receipt)
 {
     page_title(page, "Trial receipt for %s", card_part_subject(page, receipt));
@@ -136,23 +151,8 @@ static void summary(struct page *page, const json_t *receipt)
     page_field(page, "Host", TONE_PLAIN, "%s %s %s, %s", page_value(page, receipt, "host.os"),
                page_value(page, receipt, "host.kernel"), page_value(page, receipt, "host.arch"),
                page_value(page, receipt, "time"));
-    page_field(page, "Adapter", TONE_PLAIN, "%s", page_value(page, receipt, "adapter.name"));
-    if (doc_text(receipt, "dependencies.sha256"))
-        page_add(page, TONE_PLAIN, ", with dependencies %s",
-                 doc_text(receipt, "dependencies.sha256"));
-    card_part_policy(page, doc_at(receipt, "requested.policy"));
-    for (size_t i = 0; i < COUNT_OF(steps); i++)
-        if (doc_at(receipt, steps[i].key))
-            add_step(page, steps[i].label, doc_at(receipt, steps[i].key));
-    add_observed(page, doc_at(receipt, "observed"));
-    add_step(page, "Cleanup", doc_at(receipt, "cleanup"));
-    if (json_array_size(doc_at(receipt, "cleanup.left_files")))
-        page_add(page, TONE_PLAIN, "; left %s",
-                 page_join(page, doc_at(receipt, "cleanup.left_files"), 1));
-    size_t i;
-    const json_t *sentence;
-    json_array_foreach (doc_at(receipt, "differences"), i, sentence)
-        page_field(page, i ? "" : "Differs", TONE_WARN, "%s", page_value(page, sentence, NULL));
+    add_requested(page, receipt);
+    add_states(page, receipt);
     add_matrix(page, receipt);
     add_caveats(page, receipt);
 }
@@ -165,7 +165,7 @@ static void add_calls(struct page *page, const json_t *receipt)
         if (!doc_at(step, "command"))
             continue;
         page_section(page, "%s call", steps[i].label);
-        page_code(page, bytes_str(joined(page, doc_at(step, "command"))));
+        page_code(page, bytes_str(card_part_command(page, doc_at(step, "command"))));
         for (size_t k = 0; k < COUNT_OF(streams); k++) {
             if (!json_string_length(doc_at(step, streams[k])))
                 continue;
@@ -194,7 +194,7 @@ static void add_process(struct page *page, const json_t *observed)
     }
     if (json_array_size(doc_at(observed, "arguments"))) {
         page_section(page, "The backend's arguments");
-        page_code(page, bytes_str(joined(page, doc_at(observed, "arguments"))));
+        page_code(page, bytes_str(card_part_command(page, doc_at(observed, "arguments"))));
     }
     page_section(page, "Mounts");
     page_table(page, "Path", "Type", "Access", NULL);

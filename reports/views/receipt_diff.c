@@ -59,17 +59,11 @@ static void summary(struct page *page, const json_t *diff)
     add_side(page, "New", doc_at(diff, "new"));
     page_field(page, "Tests", TONE_PLAIN, "%s changed",
                page_count(page, json_array_size(tests), "outcome", "outcomes"));
+    view_outcome(page, diff);
     if (json_array_size(tests))
         add_tests(page, tests);
     if (json_array_size(doc_at(diff, "changes")))
         add_changes(page, doc_at(diff, "changes"));
-    findings_view.summary(page, diff);
 }
 
-static void detail(struct page *page, const json_t *diff)
-{
-    if (findings_view.detail)
-        findings_view.detail(page, diff);
-}
-
-const struct view receipt_diff_view = {summary, detail};
+const struct view receipt_diff_view = {summary};
