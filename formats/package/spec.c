@@ -1,4 +1,6 @@
 /* The small languages inside package.json: dependency specs, paths and versions. */
+#include "formats/npm/spec.h"
+#include "formats/base/limits.h"
 #include "formats/base/memory.h"
 #include "formats/package/package.h"
 
@@ -17,7 +19,7 @@ static size_t count_slashes(struct bytes text)
     return count;
 }
 
-static bool names_tarball(struct bytes path)
+bool package_names_tarball(struct bytes path)
 {
     return bytes_ends(path, BYTES(".tgz")) || bytes_ends(path, BYTES(".tar.gz")) ||
            bytes_ends(path, BYTES(".tar"));
@@ -34,44 +36,32 @@ static bool is_hosted_repository(struct bytes url)
     bytes_consume(&host, BYTES("www."));
     for (size_t i = 0; i < COUNT_OF(hosts); i++)
         if (bytes_is_nocase(host, hosts[i]))
-            return count_slashes(path) == 1 && !names_tarball(path);
+            return count_slashes(path) == 1 && !package_names_tarball(path);
     return false;
 }
 
 const char *package_spec_source(struct bytes spec)
 {
+    /* Aliases, and the protocols of Yarn, pnpm and Bun. */
     static const struct {
         const char *prefix, *source;
     } prefixes[] = {
-        {"file:", "file"},
-        {"link:", "file"},
-        {"portal:", "file"},
-        {".", "file"},
-        {"/", "file"},
-        {"~/", "file"},
-        {"npm:", "alias"},
-        {"git+", "git"},
-        {"git:", "git"},
-        {"git@", "git"},
-        {"ssh:", "git"},
-        {"github:", "git"},
-        {"gitlab:", "git"},
-        {"bitbucket:", "git"},
-        {"sourcehut:", "git"},
-        {"gist:", "git"},
-        {"workspace:", "workspace"},
-    };
+        {"npm:", "alias"}, {"link:", "file"}, {"portal:", "file"}, {"workspace:", "workspace"}};
     spec = bytes_until(bytes_trim(spec), '#');
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (starts_nocase(spec, prefixes[i].prefix))
             return prefixes[i].source;
-    if (starts_nocase(spec, "http://") || starts_nocase(spec, "https://"))
-        return is_hosted_repository(spec) ? "git" : "url";
-    if (bytes_contains(spec, BYTES(":")))
-        return bytes_contains(bytes_until(spec, ':'), BYTES("@")) ? "git" : "url";
-    if (count_slashes(spec) == 1 && !bytes_ends(spec, BYTES("/")))
-        return "git"; /* "owner/repository" */
-    return count_slashes(spec) || names_tarball(spec) ? "file" : "registry";
+
+    /* However long a spec is, its start tells where it leads. */
+    struct arena arena = {0};
+    enum spec_kind kind =
+        spec_of_dependency(&arena, BYTES("any"), bytes_first(spec, limit_of(LIMIT_NAME))).kind;
+    arena_free(&arena);
+    if (kind == SPEC_GIT || (kind == SPEC_URL && is_hosted_repository(spec)))
+        return "git";
+    if (kind == SPEC_INVALID && bytes_contains(spec, BYTES(":")))
+        return "unknown";
+    return kind == SPEC_URL ? "url" : kind == SPEC_FILE ? "file" : "registry";
 }
 
 const char *package_inner_path(struct arena *arena, struct bytes path)

@@ -18,13 +18,15 @@ void listing_add(struct listing *listing, const char *format, ...)
                   length >= ITEM_SIZE ? "..." : "");
 }
 
-void listing_report(struct listing *listing, json_t *report, const struct rule *rule,
-                    const char *path, const char *lead)
+json_t *listing_report(struct listing *listing, json_t *report, const struct rule *rule,
+                       const char *path, const char *lead)
 {
     if (listing->count > ITEMS_SHOWN)
         buffer_printf(&listing->text, " and %zu more", listing->count - ITEMS_SHOWN);
+    json_t *finding = NULL;
     if (listing->count)
-        report_finding(report, rule, path, "%s: %s", lead, buffer_string(&listing->text));
+        finding = report_finding(report, rule, path, "%s: %s", lead, buffer_string(&listing->text));
     buffer_free(&listing->text);
     listing->count = 0;
+    return finding;
 }

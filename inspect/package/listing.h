@@ -13,6 +13,7 @@ struct listing {
 /* Long items are cut, and those after the first few are only counted. */
 void listing_add(struct listing *listing, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-/* Unless it is empty, raises "`lead`: a, b and 3 more". Leaves the listing empty. */
-void listing_report(struct listing *listing, json_t *report, const struct rule *rule,
-                    const char *path, const char *lead);
+/* Raises "`lead`: a, b and 3 more" and gives that finding, or NULL for none. Empties the listing.
+ */
+json_t *listing_report(struct listing *listing, json_t *report, const struct rule *rule,
+                       const char *path, const char *lead);

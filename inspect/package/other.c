@@ -160,28 +160,28 @@ static const struct member *find_manifest(struct scan *scan, const struct ecosys
     return found;
 }
 
-static void add_scripts(struct scan *scan, json_t *package, const struct ecosystem *ecosystem)
+static void add_scripts(struct scan *scan, json_t *package, const struct ecosystem *ecosystem,
+                        enum package_rule rule, const char *lead)
 {
-    struct listing listings[PACKAGE_RULE_COUNT] = {0};
+    struct listing listing = {0};
+    json_t *paths = doc_adopt(&scan->arena, json_array());
     json_t *scripts = doc_object(package, "install_scripts");
     for (size_t i = 0; i < scan->members.count; i++) {
         const char *path = scan->members.items[i]->path;
         const struct kept *kept = scan->members.items[i]->facts[ANALYSIS_PACKAGE];
-        if (!kept || !kept->hook || kept->ecosystem != ecosystem)
+        if (!kept || !kept->hook || kept->ecosystem != ecosystem || kept->hook->rule != rule)
             continue;
         const char *name = kept->hook->name ? kept->hook->name : basename(path);
         if (json_object_get(scripts, name))
             name = arena_printf(&scan->arena, "./%s", path);
         json_object_set(scripts, name, kept->value);
         doc_set_text(doc_object(package, "script_files"), name, path);
-        listing_add(&listings[kept->hook->rule], "%s", path);
+        json_array_append_new(paths, json_string(path));
+        listing_add(&listing, "%s", path);
     }
-    listing_report(&listings[PACKAGE_INSTALL_SCRIPT], scan->report,
-                   &package_rules[PACKAGE_INSTALL_SCRIPT], doc_text(package, "manifest"),
-                   "run without being called");
-    listing_report(&listings[PACKAGE_BUILD_SCRIPT], scan->report,
-                   &package_rules[PACKAGE_BUILD_SCRIPT], doc_text(package, "manifest"),
-                   "run when the package is used");
+    json_t *finding = listing_report(&listing, scan->report, &package_rules[rule],
+                                     json_string_value(json_array_get(paths, 0)), lead);
+    json_object_set(finding, "paths", paths);
 }
 
 json_t *package_describe_other(struct scan *scan)
@@ -201,7 +201,10 @@ json_t *package_describe_other(struct scan *scan)
             report_finding(scan->report, &package_rules[PACKAGE_MANIFEST_UNREADABLE], member->path,
                            "%s", kept->failure);
         doc_set_text(kept->value, "manifest", member->path);
-        add_scripts(scan, kept->value, &ecosystems[i]);
+        add_scripts(scan, kept->value, &ecosystems[i], PACKAGE_INSTALL_SCRIPT,
+                    "runs without being called");
+        add_scripts(scan, kept->value, &ecosystems[i], PACKAGE_BUILD_SCRIPT,
+                    "runs when the package is used");
         return json_incref(kept->value);
     }
     return NULL;

@@ -1,0 +1,140 @@
+/* package-lock.json and npm-shrinkwrap.json, versions 1 to 3. */
+#include "formats/lockfile/reader.h"
+
+static bool flag(const json_t *item, const char *key)
+{
+    return json_is_true(json_object_get(item, key));
+}
+
+/* The name that code imports it by: what follows the last "node_modules/". Empty without one. */
+static struct bytes folder_name(struct bytes location)
+{
+    struct bytes name = {0};
+    for (struct bytes part; bytes_split(&location, '/', &part);)
+        if (bytes_is(part, "node_modules"))
+            name = location;
+    return name;
+}
+
+/* What both layouts have. `bundle_key` is their word for "comes in a parent's tarball". */
+static bool read_entry(struct lock *lock, const json_t *item, const char *bundle_key,
+                       struct lock_entry *entry)
+{
+    struct bytes version, resolved;
+    if (!json_is_object(item))
+        return error_set(lock->error, "it is not an object");
+    if (!lock_text(lock, item, "version", &version) ||
+        !lock_text(lock, item, "resolved", &resolved) ||
+        !lock_text(lock, item, "integrity", &entry->integrity))
+        return false;
+    if (bytes_consume(&version, BYTES("npm:")))
+        entry->name = lock_take_name(&version);
+    lock_pin(entry, version);
+    if (flag(item, "link")) {
+        entry->source = "link";
+        entry->url = resolved;
+    } else {
+        lock_resolve(entry, resolved);
+    }
+    /* What the project itself bundles is marked too, but is fetched like any other package. */
+    if (flag(item, bundle_key) && !entry->url.size && !entry->integrity.size &&
+        bytes_contains(entry->location, BYTES("/node_modules/")))
+        entry->source = "bundled";
+    entry->dev = flag(item, "dev") || flag(item, "devOptional");
+    entry->optional = flag(item, "optional");
+    entry->peer = flag(item, "peer");
+    entry->has_install_script = flag(item, "hasInstallScript");
+    return true;
+}
+
+/* Version 1 nests each package's private dependencies inside it. */
+static bool read_nested(struct lock *lock, const json_t *parent, const char *folder)
+{
+    json_t *dependencies;
+    if (!lock_object(lock, parent, "dependencies", &dependencies))
+        return false;
+    const char *name;
+    json_t *item;
+    json_object_foreach (dependencies, name, item) {
+        const char *location =
+            arena_printf(&lock->arena, "%s%snode_modules/%s", folder, *folder ? "/" : "", name);
+        struct lock_entry entry = {.name = bytes_str(name), .location = bytes_str(location)};
+        if (!read_entry(lock, item, "bundled", &entry) || !lock_add(lock, &entry))
+            return error_prefix(lock->error, "%.200s", location);
+        /* The limit on a location's length also bounds this recursion, as does the JSON parser. */
+        if (!read_nested(lock, item, location))
+            return false;
+    }
+    return true;
+}
+
+static struct bytes alias_key(struct lock *lock, struct bytes alias, struct bytes name)
+{
+    return bytes_str(arena_printf(&lock->arena, "%.*s\n%.*s", BYTES_ARG(alias), BYTES_ARG(name)));
+}
+
+/* Notes each name that a dependent binds to something else than the package of that name. */
+static void note_aliases(struct lock *lock, const json_t *item, struct map *declared)
+{
+    static const char *const groups[] = {"dependencies", "devDependencies", "optionalDependencies",
+                                         "peerDependencies", NULL};
+    for (const char *const *group = groups; *group; group++) {
+        const char *alias;
+        json_t *value;
+        json_object_foreach (json_object_get(item, *group), alias, value) {
+            struct bytes spec = doc_bytes(value);
+            if (bytes_consume(&spec, BYTES("npm:")))
+                map_add(&lock->arena, declared,
+                        alias_key(lock, bytes_str(alias), lock_take_name(&spec)));
+            else if (bytes_contains(spec, BYTES("/")) || bytes_contains(spec, BYTES(":")))
+                map_add(&lock->arena, declared, bytes_str(alias));
+        }
+    }
+}
+
+static bool read_located(struct lock *lock, struct bytes location, const json_t *item,
+                         const struct map *declared)
+{
+    struct bytes folder = folder_name(location);
+    struct lock_entry entry = {.location = location};
+    if (!lock_text(lock, item, "name", &entry.name) || !read_entry(lock, item, "inBundle", &entry))
+        return false;
+    /* The project and its workspaces are described here too, and have nothing to fetch. */
+    if (!folder.size && (!location.size || (!entry.url.size && !entry.integrity.size)))
+        return true;
+    if (!entry.name.size)
+        entry.name = folder.size ? folder : location;
+    else if (!entry.source && !bytes_equal(entry.name, folder) && !map_get(declared, folder) &&
+             !map_get(declared, alias_key(lock, folder, entry.name)))
+        entry.alias = folder;
+    return lock_add(lock, &entry);
+}
+
+static bool read_flat(struct lock *lock, json_t *packages)
+{
+    struct map declared = {0};
+    const char *location;
+    json_t *item;
+    json_object_foreach (packages, location, item)
+        note_aliases(lock, item, &declared);
+    json_object_foreach (packages, location, item)
+        if (!read_located(lock, bytes_str(location), item, &declared))
+            return error_prefix(lock->error, "%.200s", location);
+    return true;
+}
+
+bool lock_read_npm(struct lock *lock, struct bytes text)
+{
+    lock->format = "package-lock";
+    json_t *root = doc_adopt(&lock->arena, doc_parse(text, JSON_DECODE_INT_AS_REAL, lock->error));
+    json_t *packages;
+    if (!root || !lock_object(lock, root, "packages", &packages))
+        return false;
+    json_int_t version = doc_integer(root, "lockfileVersion");
+    if (version > 3)
+        return error_set(lock->error, "lockfileVersion %lld is newer than 3, the last one known",
+                         version);
+    if (!packages && version != 1 && !json_object_get(root, "dependencies"))
+        return error_set(lock->error, "it has neither \"packages\" nor \"dependencies\"");
+    return packages ? read_flat(lock, packages) : read_nested(lock, root, "");
+}

@@ -1,0 +1,51 @@
+/* What the readers of each lockfile format share. */
+#pragma once
+
+#include "formats/base/doc.h"
+#include "formats/base/map.h"
+
+struct lock {
+    struct arena arena;
+    const char *format;
+    json_t *packages;
+    struct map seen;
+    size_t entry_count;
+    struct error *error;
+};
+
+/* Empty means that the lockfile does not say. */
+struct lock_entry {
+    struct bytes name; /* the real one, not an alias */
+    struct bytes version;
+    const char *source; /* as in the report; NULL for "registry" */
+    struct bytes url;
+    struct bytes integrity;
+    struct bytes location; /* where npm installs it */
+    struct bytes alias;    /* a name that it is installed under, although nothing asks for that */
+    bool dev, optional, peer, has_install_script;
+};
+
+/* False at a limit, or if the entry is not usable. */
+bool lock_add(struct lock *lock, const struct lock_entry *entry);
+/* Sets `url` to a git reference, URL or path, and `source` to match. */
+void lock_locate(struct lock_entry *entry, struct bytes place);
+/* The same for a package that is known by its version, which an http(s) URL leaves a registry's. */
+void lock_resolve(struct lock_entry *entry, struct bytes resolved);
+/* Sets `version` if that is what `text` is; otherwise does as lock_locate. */
+void lock_pin(struct lock_entry *entry, struct bytes text);
+/* Takes "name@" off "name@rest", where the name may have a scope. */
+struct bytes lock_take_name(struct bytes *id);
+/* The string at `key`. False, with an error, if something else than a string or null is there. */
+bool lock_text(struct lock *lock, const json_t *object, const char *key, struct bytes *text);
+/* Likewise for an object; NULL if absent. */
+bool lock_object(struct lock *lock, const json_t *object, const char *key, json_t **found);
+
+/* Each sets `format` and adds the entries. */
+bool lock_read_npm(struct lock *lock, struct bytes text);
+bool lock_read_yarn(struct lock *lock, struct bytes text);
+bool lock_read_berry(struct lock *lock, struct bytes text);
+bool lock_read_pnpm(struct lock *lock, struct bytes text);
+bool lock_read_bun(struct lock *lock, struct bytes text);
+
+/* An array of the documents in YAML text, in the lock's arena. Every scalar is a string. */
+json_t *lock_parse_yaml(struct lock *lock, struct bytes text);

@@ -1,0 +1,294 @@
+"""Whole trees: lockfiles, --installed and --deps."""
+import hashlib
+import json
+import os
+import shutil
+
+import pytest
+
+from support.archives import npm_tarball, save, tgz
+from support.cli import assay
+from support.lockfiles import berry_lock, bun_lock, locked, package_lock, pnpm_lock, yarn_lock
+from support.registry import IMPATIENT, Registry, integrity, tarball_path
+
+WASM = b"\0asm\1\0\0\0"
+CLI = "#!/usr/bin/env node\r\nrun()\r\n"
+TARBALLS = {
+    "a": npm_tarball({"index.js": "a", "cli.js": CLI, "other.js": CLI}, name="a", bin="cli.js"),
+    "@s/b": npm_tarball({"lib/b.wasm": WASM}, name="@s/b", scripts={"postinstall": "node go.js"}),
+    "holder": npm_tarball({"node_modules/in/package.json": '{"name": "in", "version": "2.0.0"}'},
+                          name="holder", dependencies={"in": "2"}, bundleDependencies=True),
+}
+WRITERS = {
+    "package-lock.json": lambda entries: package_lock(
+        {key.rsplit("@", 1)[0]: entry for key, entry in entries.items()}),
+    "yarn.lock": lambda entries: yarn_lock({f'"{key}"': entry for key, entry in entries.items()}),
+    "pnpm-lock.yaml": pnpm_lock,
+    "bun.lock": bun_lock,
+}
+
+
+class Project:
+    def __init__(self, folder, registry):
+        self.folder, self.registry = folder, registry
+        self.published = {name: registry.publish(tarball) for name, tarball in TARBALLS.items()}
+
+    def entry(self, package, **changes):
+        return locked(self.published[package], **changes)
+
+    def both(self):
+        return {f"{name}@1.0.0": self.entry(name) for name in ("a", "@s/b")}
+
+    def run(self, *args, format="json", **options):
+        return assay(*args, "--registry", self.registry.url, "--cache", self.folder / "cache",
+                     "--format", format, env=IMPATIENT, **options)
+
+    def check(self, lock, *args, name="package-lock.json", command="verify", **options):
+        text = package_lock(lock) if isinstance(lock, dict) else lock
+        return self.run(command, save(self.folder, name, text), *args, **options)
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Registry() as registry:
+        yield Project(tmp_path, registry)
+
+
+def statuses(result):
+    return {package["name"]: package["status"] for package in result.json["packages"]}
+
+
+def named(result, rule):
+    return [finding["package"] for finding in result.findings(rule)]
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_verifies_however_it_was_saved(project, name):
+    text = WRITERS[name](project.both())
+    windows = "\ufeff" + text.replace("\n", "\r\n\r\n")
+    for saved_as, content in [(name, text), (name, windows), ("renamed", windows.encode("utf-16-le"))]:
+        result = project.check(content, name=saved_as, status=0)
+        assert statuses(result) == {"@s/b": "verified", "a": "verified"}
+        assert result.findings() == []
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_swapped_tarball_is_named(project, name):
+    project.registry.files[tarball_path("a", "1.0.0")] = npm_tarball(name="a")
+    result = project.check(WRITERS[name](project.both()), name=name, status=1)
+    assert statuses(result) == {"@s/b": "verified", "a": "mismatch"}
+    assert named(result, "tree.integrity-mismatch") == ["a@1.0.0"]
+
+
+@pytest.mark.parametrize("name, text, place", [
+    ("package-lock.json", '{"lockfileVersion": 3,\n<<<<<<< HEAD', "line 2"),
+    ("package-lock.json", "", "line 1"),
+    ("package-lock.json", "{}", "neither"),
+    ("package-lock.json", '{"lockfileVersion": 4, "packages": {}}', "newer"),
+    ("package-lock.json", '{"packages": []}', "not an object"),
+    ("package-lock.json", package_lock({"a": {"integrity": 1}}), "node_modules/a"),
+    ("package-lock.json", package_lock({"a": {"version": "1\0"}}), "control character"),
+    ("yarn.lock", 'a@1:\n  version "1\n', "line 2"),
+    ("yarn.lock", 'a@1:\n  version "1"\n<<<<<<< HEAD\n', "line 3"),
+    ("pnpm-lock.yaml", "lockfileVersion: '9.0'\npackages: {a: 1, a: 2}", "repeated"),
+    ("pnpm-lock.yaml", "lockfileVersion: &v '9.0'\npackages: *v", "aliases"),
+    ("pnpm-lock.yaml", "lockfileVersion: '9.0'\nsnapshots: {a@1.0.0: {}}", "snapshots"),
+    ("pnpm-lock.yaml", "a: " + "[" * 1000, "--limit depth"),
+    ("bun.lock", '{"lockfileVersion": 1, "packages": {"a": {}}}', "a: "),
+    ("bun.lockb", "#!/usr/bin/env bun\n", "--save-text-lockfile"),
+])
+def test_an_unreadable_lockfile_says_where(project, name, text, place):
+    result = project.check(text, name=name, status=3)
+    assert place in result.err and not result.json["complete"]
+
+
+def test_one_failure_hides_no_other(project):
+    lock = {"a": project.entry("a", integrity=integrity(b"other")),
+            "gone": project.entry("a", resolved=f"{project.registry.url}/gone.tgz",
+                                  integrity=integrity(b"gone")),
+            "cloned": {"version": "1.0.0", "resolved": "git+ssh://git@example.test/a.git#abc"},
+            "holder": project.entry("holder", integrity=None),
+            "@s/b": project.entry("@s/b", resolved=None)}
+    result = project.check(lock, status=1)
+    assert statuses(result) == {"a": "mismatch", "gone": "unavailable", "cloned": "unavailable",
+                                "holder": "unavailable", "@s/b": "verified"}
+    assert named(result, "tree.git-source") == ["cloned@1.0.0"]
+    assert named(result, "tree.no-integrity") == ["holder@1.0.0"]
+    for name in ("gone", "cloned", "holder"):
+        assert project.check({name: lock[name]}, status=3).check("lockfile")["status"] == "unavailable"
+    assert project.check(lock, "--jobs", 1).json == project.check(lock, "--jobs", 5).json
+
+
+def test_sha1_is_weak_but_checked(project):
+    def lock(content):
+        url = project.entry("a")["resolved"] + "#" + hashlib.sha1(content).hexdigest()
+        return yarn_lock({"a@^1": project.entry("a", integrity=None, resolved=url)})
+    assert named(project.check(lock(TARBALLS["a"]), name="yarn.lock", status=0),
+                 "tree.weak-integrity") == ["a@1.0.0"]
+    project.check(lock(b"other"), name="yarn.lock", status=1)
+
+
+def test_an_entry_that_leads_to_another_package(project):
+    liar = project.registry.publish(npm_tarball(name="victim"), name="liar", version="1.0.0")
+    hidden = project.registry.serve("/x.tgz", TARBALLS["a"])
+    for name, entry in [("victim", project.entry("a", resolved=hidden)), ("victim", locked(liar)),
+                        ("a", project.entry("a", version="1.0.1", resolved=hidden))]:
+        assert len(named(project.check({name: entry}, status=1), "tree.wrong-package")) == 1
+    shared = yarn_lock({"a@^1, victim@^1": project.entry("a")})
+    assert statuses(project.check(shared, name="yarn.lock", status=1)) == {
+        "a": "verified", "victim": "mismatch"}
+
+
+def test_an_alias_needs_a_dependent_that_asks_for_it(project):
+    lock = {"victim": project.entry("a", name="a")}
+    assert project.check(package_lock(lock, dependencies={"victim": "npm:a@1"})).findings() == []
+    assert project.check(package_lock(lock, dependencies={"victim": "1"})).findings(
+        "tree.undeclared-alias")
+
+
+def test_a_foreign_host_is_flagged_and_not_contacted(project):
+    with Registry() as foreign:
+        url = foreign.serve("/a.tgz", TARBALLS["a"]).replace("//", "//user:secret@") + "?t=secret"
+        result = project.check({"a": project.entry("a", resolved=url)}, status=0)
+        project.check({"x": project.entry("a", resolved=url, integrity=integrity(b"x"))}, status=3)
+        assert foreign.requests == []
+    assert named(result, "tree.foreign-host") == ["a@1.0.0"]
+    assert "secret" not in result.out + result.err
+
+
+@pytest.mark.parametrize("name, version, status", [("in", "2.0.0", 0), ("in", "3.0.0", 1),
+                                                   ("absent", "2.0.0", 3)])
+def test_a_bundled_entry_must_be_in_its_parent(project, name, version, status):
+    project.check({"holder": project.entry("holder"),
+                   f"holder/node_modules/{name}": {"version": version, "inBundle": True}},
+                  status=status)
+
+
+def test_local_tarballs_and_folders(project):
+    save(project.folder, "vendor/a.tgz", TARBALLS["a"])
+    lock = {"a": project.entry("a", resolved="file:vendor/a.tgz"),
+            "part": {"resolved": "parts/one", "link": True},
+            "far": {"resolved": "../far", "link": True}}
+    result = project.check(lock, status=0)
+    assert statuses(result) == {"a": "verified", "part": "local", "far": "local"}
+    assert named(result, "tree.outside-link") == ["far"]
+    project.run("verify", "-", input=package_lock(lock).encode(), status=3)
+    save(project.folder, "vendor/a.tgz", npm_tarball(name="a"))
+    project.check(lock, status=1)
+
+
+def test_what_is_wrong_inside_a_tarball_counts(project):
+    broken = project.registry.publish(tgz({"package.json": "{"}, "package/"), name="c", version="1.0.0")
+    result = project.check({"c": locked(broken)}, status=1)
+    assert named(result, "package.manifest-unreadable") == ["c@1.0.0"]
+    assert result.check("lockfile")["status"] == "unavailable"
+
+
+def test_yarn_berry_is_unavailable_but_can_be_inspected(project):
+    text = berry_lock([("@s/b", "1.0.0")])
+    check = project.check(text, name="yarn.lock", status=3).check("lockfile")
+    assert check["status"] == "unavailable" and "own zip" in check["detail"]
+    result = project.check(text, name="yarn.lock", command="inspect", status=0)
+    assert result.json["packages"][0]["install_scripts"] == {"postinstall": "node go.js"}
+
+
+def test_the_package_limit(project):
+    result = project.check({"a": project.entry("a"), "@s/b": project.entry("@s/b")},
+                           "--limit", "packages=1", status=3)
+    assert "--limit packages" in result.err
+
+
+def test_inspecting_a_lockfile_shows_scripts_and_native_code(project):
+    gyp = project.registry.publish(npm_tarball({"binding.gyp": "{}"}, name="g", gypfile=False))
+    lock = {"a": project.entry("a"), "@s/b": project.entry("@s/b"), "g": locked(gyp)}
+    result = project.check(lock, command="inspect", status=0)
+    assert {package["name"]: (list(package["install_scripts"]), len(package["natives"]))
+            for package in result.json["packages"]} == {
+                "a": ([], 0), "@s/b": (["postinstall"], 1), "g": (["install"], 0)}
+    text = project.check(lock, "--fail-on", "medium", command="inspect", format="text", status=1).out
+    assert "@s/b@1.0.0 postinstall: node go.js" in text and "in @s/b@1.0.0 (1)" in text
+
+
+def test_deps_follow_the_tree_and_the_registry_manifest(project):
+    project.registry.publish(npm_tarball(name="mid", dependencies={"@s/b": "^1"}))
+    project.registry.publish(npm_tarball(name="aix", os=["aix"]))
+    shipped = {"name": "top", "version": "1.0.0", "dependencies": {"mid": "1"},
+               "optionalDependencies": {"aix": "1"}, "devDependencies": {"absent": "1"}}
+    project.registry.publish(npm_tarball(**shipped), dependencies={"mid": "1", "a": "1"})
+    result = project.run("top", "--deps", status=0)
+    assert statuses(result) == {"mid": "verified", "a": "verified", "@s/b": "verified", "aix": "skipped"}
+    assert named(result, "package.install-script") == ["@s/b@1.0.0"]
+
+
+@pytest.mark.parametrize("spec", ["^9", "owner/repo", "https://example.test/a.tgz"])
+def test_deps_that_cannot_be_read_are_not_clean(project, spec):
+    target = save(project.folder, "top.tgz", npm_tarball(dependencies={"a": spec, "@s/b": "1"}))
+    result = project.run(target, "--deps", status=3)
+    assert statuses(result) == {"a": "unavailable", "@s/b": "verified"}
+
+
+def test_deps_need_an_npm_package(project):
+    result = project.run(save(project.folder, "a.tar.gz", tgz({"a": "a"})), "--deps", status=3)
+    assert result.check("dependencies")["status"] == "unavailable"
+
+
+@pytest.fixture
+def modules(project):
+    """As npm installs `a`, with its command linked and that command's first line repaired."""
+    folder = project.folder / "node_modules"
+    shutil.unpack_archive(save(project.folder, "a.tgz", TARBALLS["a"]), folder)
+    (folder / "package").rename(folder / "a")
+    save(folder, "a/cli.js", CLI.replace("\r", "", 1))
+    save(folder, ".package-lock.json", "{}")
+    (folder / ".bin").mkdir()
+    (folder / ".bin/a").symlink_to("../a/cli.js")
+    return folder
+
+
+def relink(path, target):
+    path.unlink(missing_ok=True)
+    path.symlink_to(target)
+
+
+@pytest.mark.parametrize("kind, path, tamper", [
+    ("changed", "a/index.js", lambda path: path.write_text("b")),
+    ("changed", "a/cli.js", lambda path: path.write_text(CLI.replace("\r", ""))),
+    ("changed", "a/other.js", lambda path: path.write_bytes(CLI.replace("\r", "", 1).encode())),
+    ("changed", "a/index.js", lambda path: relink(path, "other.js")),
+    ("missing", "a/index.js", os.unlink),
+    ("extra", "a/index.node", lambda path: path.write_text("")),
+    ("extra", "a/pipe", os.mkfifo),
+    ("extra", "a/node_modules/x/index.js", lambda path: save(path.parent, path.name, "x")),
+    ("extra", "x.js", lambda path: path.write_text("x")),
+    ("extra", ".bin/a", lambda path: relink(path, "../a/other.js")),
+    ("extra", ".bin/node", lambda path: relink(path, "../a/cli.js")),
+])
+def test_installed_names_each_difference(project, modules, kind, path, tamper):
+    lock = {"a": project.entry("a")}
+    assert project.check(lock, "--installed", modules, status=0).json["installed"]["matched"] == 4
+    tamper(modules / path)
+    result = project.check(lock, "--installed", project.folder, status=1)
+    assert {key: result.json["installed"][key] for key in ("changed", "missing", "extra")} == {
+        "changed": [], "missing": [], "extra": [], kind: [f"node_modules/{path}"]}
+
+
+@pytest.mark.parametrize("first, second, status", [
+    ({}, {}, 1), ({}, {"optional": True}, 0), ({}, {"dev": True}, 0), ({"dev": True}, {"dev": True}, 1)])
+def test_a_whole_package_may_be_absent_only_if_npm_omits_it(project, modules, first, second, status):
+    result = project.check({"a": project.entry("a", **first), "@s/b": project.entry("@s/b", **second)},
+                           "--installed", modules, status=status)
+    assert result.json["installed"]["missing" if status else "omitted"] == ["node_modules/@s/b"]
+
+
+def test_installed_is_unavailable_without_something_to_compare(project, modules):
+    for name, text, folder in [
+            ("package-lock.json", package_lock({"a": project.entry("a", integrity=None)}), modules),
+            ("package-lock.json", package_lock({"a": project.entry("a")}), modules / "absent"),
+            ("yarn.lock", yarn_lock({"a@1": project.entry("a")}), modules)]:
+        result = project.check(text, "--installed", folder, name=name, status=3)
+        assert result.check("installed")["status"] == "unavailable"
+
+
+def test_a_tarball_that_starts_with_a_lockfile_is_no_lockfile(project):
+    content = tgz({"package-lock.json": json.dumps({"lockfileVersion": 3})})
+    assert "packages" not in project.check(content, command="inspect", status=0).json
