@@ -206,8 +206,10 @@ static void read_comment(struct reader *reader, struct bytes comment)
 {
     if (!reader_spend(reader, comment.size))
         return;
+    /* Source files leave their "$Id: ...$" here too. */
     for (struct bytes tool; bytes_split(&comment, 0, &tool);)
-        reader_add(reader, &reader->native->toolchain, bytes_trim(tool));
+        if (!bytes_starts(tool, BYTES("$")))
+            reader_add(reader, &reader->native->toolchain, bytes_trim(tool));
 }
 
 static void read_section(struct elf *elf, struct table table, struct section section,
@@ -309,10 +311,8 @@ static void judge_hardening(const struct elf *elf)
     const struct native *native = reader->native;
     bool program = native->kind == NATIVE_PROGRAM;
     reader_protect(reader, "pie", program ? answer_of(elf->type == ET_DYN) : ANSWER_NOT_APPLICABLE);
-    /* A static program binds nothing lazily, so it has no reason to ask for BIND_NOW. */
-    enum answer relro = elf->bind_now || native->is_static ? ANSWER_YES : ANSWER_PARTIAL;
-    enum answer without = elf->dynamic.size ? ANSWER_NO : ANSWER_NOT_APPLICABLE;
-    reader_protect(reader, "relro", elf->relro ? relro : without);
+    reader_protect(reader, "relro",
+                   elf->relro && !elf->bind_now ? ANSWER_PARTIAL : answer_of(elf->relro));
     /* Without the marking, it depends on the system, the processor and the kernel's version. */
     reader_protect(reader, "nx",
                    elf->stack_marked ? answer_of(!elf->stack_executable) : ANSWER_UNKNOWN);

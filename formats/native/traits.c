@@ -69,7 +69,9 @@ static void judge_c_defences(struct reader *reader)
     const struct native *native = reader->native;
     const native_names *imports = &native->imports;
     bool canary = has_any(native, imports, canary_symbols, COUNT_OF(canary_symbols), false);
-    reader_protect(reader, "canary", judge_c_defence(native, canary, imports->count > 0));
+    /* OpenBSD guards return addresses by other means, which need no import. */
+    bool would_import = imports->count && !bytes_is(bytes_str(native->os), "openbsd");
+    reader_protect(reader, "canary", judge_c_defence(native, canary, would_import));
 
     /* Other C libraries fortify inline, if at all. */
     bool has_checked_calls = native->format == KIND_MACHO ||
@@ -87,9 +89,11 @@ static void excuse_go(struct native *native)
     static const char *const absent[] = {"canary", "cfg", "cet", "bti", "pac", "safeseh"};
     for (size_t i = 0; i < native->hardening.count; i++) {
         struct native_protection *protection = &native->hardening.items[i];
+        bool excused = native->is_static && strcmp(protection->name, "relro") == 0;
         for (size_t j = 0; j < COUNT_OF(absent); j++)
-            if (protection->answer != ANSWER_YES && strcmp(protection->name, absent[j]) == 0)
-                protection->answer = ANSWER_NOT_APPLICABLE;
+            excused |= strcmp(protection->name, absent[j]) == 0;
+        if (excused && protection->answer != ANSWER_YES)
+            protection->answer = ANSWER_NOT_APPLICABLE;
     }
 }
 

@@ -1,5 +1,6 @@
 /* Each binary is read, checked and described in its visit; `finish` only compares and lists. */
 #include "formats/base/doc.h"
+#include "formats/base/map.h"
 #include "formats/base/memory.h"
 #include "formats/base/text.h"
 #include "inspect/mechanisms/evidence.h"
@@ -123,7 +124,7 @@ static void visit_member(struct visit *visit)
     arena_free(&scratch);
 }
 
-/* Hard links share their facts, so each gets an item, and a `vouched_by`, of its own. */
+/* Copies of a file share their facts, so each gets an item, and a `vouched_by`, of its own. */
 static json_t *item_for(const struct member *member, json_t *described)
 {
     json_t *item = json_object();
@@ -138,12 +139,27 @@ static json_t *item_for(const struct member *member, json_t *described)
     return item;
 }
 
+/* A hard link has had no visit; another member with the same bytes has. */
+static struct map facts_by_digest(struct scan *scan)
+{
+    struct map facts = {0};
+    for (size_t i = 0; i < scan->members.count; i++) {
+        const struct member *member = scan->members.items[i];
+        if (member->facts[ANALYSIS_NATIVES])
+            *map_slot(&scan->arena, &facts, digest_bytes(&member->sha256)) =
+                member->facts[ANALYSIS_NATIVES];
+    }
+    return facts;
+}
+
 static void finish(struct scan *scan)
 {
+    struct map facts = facts_by_digest(scan);
     json_t *natives = doc_array(scan->report, "natives");
     for (size_t i = 0; i < scan->members.count; i++) {
         const struct member *member = scan->members.items[i];
-        const json_t *slices = member->facts[ANALYSIS_NATIVES];
+        const json_t *slices =
+            kind_is_native(member->kind) ? map_get(&facts, digest_bytes(&member->sha256)) : NULL;
         for (size_t j = 0; j < json_array_size(slices); j++)
             json_array_append_new(natives, item_for(member, json_array_get(slices, j)));
     }

@@ -1,6 +1,5 @@
 /* Findings on binaries. What is wrong is told for each file; what is common, once for all. */
 #include "formats/base/doc.h"
-#include "formats/base/map.h"
 #include "formats/base/memory.h"
 #include "inspect/native/natives.h"
 
@@ -176,25 +175,15 @@ static void judge_embedded(struct scan *scan, const json_t *native)
     size_t more = json_array_size(all) - 1;
     json_t *finding =
         find(scan, NATIVE_RULE_EMBEDDED, native,
-             arena_printf(&scan->arena, "holds an executable (%s %s, %lld bytes) at 0x%llx%s",
+             arena_printf(&scan->arena, "holds an executable (%s %s, %lld bytes)%s",
                           doc_text(first, "format"), doc_text(first, "arch"),
-                          doc_integer(first, "size"), (unsigned long long)doc_integer(first, "offset"),
+                          doc_integer(first, "size"),
                           more ? arena_printf(&scan->arena, ", and %zu more", more) : ""));
     json_object_set(finding, "offset", doc_at(first, "offset"));
 }
 
-/* npm sets the run bit on the files that `bin` names, as it links them. */
-static struct map commands_of(struct scan *scan)
-{
-    struct map commands = {0};
-    const char *name;
-    json_t *path;
-    json_object_foreach (doc_at(scan->report, "package.bins"), name, path)
-        map_add(&scan->arena, &commands, doc_bytes(path));
-    return commands;
-}
-
-static void judge_mode(struct scan *scan, const json_t *native, const struct map *commands)
+/* The files that npm's `bin` names have their run bit by now. */
+static void judge_mode(struct scan *scan, const json_t *native)
 {
     struct bytes path = doc_bytes(doc_at(native, "path"));
     const struct member *member = scan_member(scan, path);
@@ -202,15 +191,13 @@ static void judge_mode(struct scan *scan, const json_t *native, const struct map
     /* A lone file's mode tells how it was downloaded, not how it was shipped. */
     bool shipped = for_unix && (scan->container != CONTAINER_FILE || member->depth);
     if (shipped && member->mode_known && !(member->mode & 0111) &&
-        doc_text_is(native, "kind", "program") && !doc_text_is(native, "os", "none") &&
-        !map_get(commands, path))
+        doc_text_is(native, "kind", "program") && !doc_text_is(native, "os", "none"))
         report_finding(scan->report, &native_rules[NATIVE_RULE_NOT_EXECUTABLE], member->path,
                        "a program with mode %04o", member->mode & 07777);
 }
 
 void natives_judge(struct scan *scan, const json_t *natives)
 {
-    struct map commands = commands_of(scan);
     bool any_trusted = false;
     const json_t *previous = NULL;
     for (size_t i = 0; i < json_array_size(natives); i++) {
@@ -223,7 +210,7 @@ void natives_judge(struct scan *scan, const json_t *natives)
         if (!doc_text_is(native, "format", "wasm"))
             judge_paths(scan, native, "libraries", true);
         if (!doc_text_is(previous, "path", doc_text(native, "path")))
-            judge_mode(scan, native, &commands);
+            judge_mode(scan, native);
         any_trusted |= doc_text_is(native, "signature.trust", "trusted");
         previous = native;
     }

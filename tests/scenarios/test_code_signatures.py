@@ -1,0 +1,204 @@
+"""Digest, signature and trust are three verdicts, and each falls to its own kind of change."""
+import pytest
+
+from support import binaries
+from support.archives import save
+from support.cli import assay, report
+from support.codesigning import (
+    CODE, SERVERS, TIMESTAMPS, Identity, certificate_entry, countersign_pe, days_from_now,
+    pe_signature, sign_macho, sign_pe, with_signature, x509)
+from support.native_parts import flipped, patched
+
+ROOT = Identity("Sample Root", authority=True)
+MIDDLE = Identity("Sample Authority", ROOT, authority=True)
+SIGNER = Identity("Sample Signer", MIDDLE, [CODE], with_rsa=True)
+EXPIRED = Identity("Former Signer", MIDDLE, [CODE], days=(-300, -100))
+STAMPER = Identity("Sample Clock", ROOT, [TIMESTAMPS], with_rsa=True)
+PE = binaries.pe(["Sleep"], strings=["some signed text"])
+MACHO = binaries.macho(["sleep"], strings=["some signed text"])
+SIGNERS = [pytest.param(lambda who: sign_pe(PE, who), id="pe"),
+           pytest.param(lambda who: sign_macho(MACHO, who), id="macho")]
+
+
+class Outcome:
+    def __init__(self, result):
+        self.native = result.json["natives"][0]
+        self.signature = self.native["signature"]
+        self.verdicts = tuple(self.signature[key] for key in ("digest", "signature", "trust"))
+        self.rules = {each["rule"] for each in result.findings()} - {"native.hardening"}
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(binary, status=0, roots=ROOT.pem, **options):
+        trust = ["--trust", save(tmp_path, "roots", roots)] if roots else []
+        return Outcome(report(save(tmp_path, "target", binary), *trust, status=status, **options))
+    return run
+
+
+@pytest.mark.parametrize("sign", SIGNERS)
+def test_signer_is_a_claim_until_a_root_confirms_it(check, tmp_path, sign):
+    binary = sign(SIGNER)
+    alone = check(binary, roots=None)
+    assert alone.verdicts == ("match", "valid", "untrusted") and not alone.rules
+    assert (alone.signature["signer"], alone.native["vouched_by"]) == ("Sample Signer", ["signature"])
+    assert 'claimed by "Sample Signer"' in assay(tmp_path / "target").out
+    assert check(binary).verdicts == ("match", "valid", "trusted")
+    assert "by Sample Signer, trusted" in assay(tmp_path / "target", "--trust", tmp_path / "roots").out
+
+
+@pytest.mark.parametrize("roots", [
+    ROOT.der, MIDDLE.pem, b"\xef\xbb\xbf# ours\r\n\r\n" + ROOT.pem.replace(b"\n", b"\r\n"),
+    (STAMPER.pem + ROOT.pem).decode().encode("utf-16")], ids=["der", "middle", "crlf", "utf16"])
+def test_forms_of_roots(check, roots):
+    assert check(sign_pe(PE, SIGNER), roots=roots).verdicts[2] == "trusted"
+
+
+def test_system_roots(check, tmp_path):
+    bundle = save(tmp_path, "bundle.pem", ROOT.pem)
+    assert check(sign_pe(PE, SIGNER), roots=None, env={"SSL_CERT_FILE": bundle}).verdicts[2] == "trusted"
+
+
+@pytest.mark.parametrize("roots, words", [(b"hello", "no certificate"),
+                                          (ROOT.pem + ROOT.pem[:200], "certificate 2 is damaged")],
+                         ids=["none", "damaged"])
+def test_unusable_roots_are_a_usage_error(tmp_path, roots, words):
+    result = assay(save(tmp_path, "target", PE), "--trust", save(tmp_path, "roots", roots), status=2)
+    assert words in result.err
+
+
+@pytest.mark.parametrize("sign", SIGNERS)
+@pytest.mark.parametrize("signer, words", [
+    (Identity("Web", MIDDLE, [SERVERS]), "not for code signing"),
+    (Identity("Anything", MIDDLE), "not for code signing"),
+    (Identity("Under Web", Identity("Web Authority", ROOT, [SERVERS], True), [CODE]), "an authority"),
+    (Identity("Under Leaf", SIGNER, [CODE]), "invalid CA"),
+    (Identity("Forged", Identity("Sample Root", authority=True), [CODE]), "signature failure"),
+    (Identity("Odd", MIDDLE, [CODE], critical="1.2.3.4"), "critical extension"),
+    (EXPIRED, "expired"),
+])
+def test_chain_must_be_good_for_signing_code(check, sign, signer, words):
+    outcome = check(sign(signer))
+    assert outcome.verdicts == ("match", "valid", "untrusted")
+    assert words in outcome.signature["distrust"]
+
+
+def test_apple_marks_its_certificates_with_critical_extensions(check):
+    signer = Identity("Developer", MIDDLE, [CODE], critical="1.2.840.113635.100.6.1.13")
+    assert check(sign_macho(MACHO, signer)).verdicts[2] == "trusted"
+
+
+@pytest.mark.parametrize("stamp", [
+    lambda signer, stamper, day: sign_pe(PE, signer, stamper=stamper, day=day),
+    lambda signer, stamper, day: countersign_pe(sign_pe(PE, signer), stamper, day),
+], ids=["rfc3161", "countersignature"])
+def test_only_a_trusted_timestamp_outlives_the_certificate(check, stamp):
+    in_time = check(stamp(EXPIRED, STAMPER, -200))
+    assert in_time.verdicts[2] == "trusted" and in_time.signature["timestamp_trusted"]
+    assert in_time.signature["timestamp"][:7] in {f"{days_from_now(d):%Y-%m}" for d in (-200, -201)}
+    assert check(stamp(EXPIRED, STAMPER, -50)).verdicts[2] == "untrusted"
+    stranger = Identity("Clock", Identity("Other Root", authority=True), [TIMESTAMPS], with_rsa=True)
+    assert check(stamp(EXPIRED, stranger, -200)).verdicts[2] == "untrusted"
+    lifetime = x509.ObjectIdentifier("1.3.6.1.4.1.311.10.3.13")
+    brief = Identity("Brief", MIDDLE, [CODE, lifetime], days=(-300, -100))
+    assert check(stamp(brief, STAMPER, -200)).verdicts[2] == "untrusted"
+
+    # A true timestamp, moved to another signature.
+    late = sign_pe(binaries.pe(), EXPIRED)
+    _, fields, signer = pe_signature(late)
+    _, stamped_fields, stamped = pe_signature(stamp(EXPIRED, STAMPER, -200))
+    fields[3] = stamped_fields[3]
+    moved = check(with_signature(late, fields, [*signer[:6], stamped[6]]))
+    assert moved.verdicts == ("match", "valid", "untrusted")
+
+
+def test_a_code_signer_cannot_date_signatures(check):
+    assert check(countersign_pe(sign_pe(PE, EXPIRED), SIGNER, -200)).verdicts[2] == "untrusted"
+
+
+@pytest.mark.parametrize("sign", SIGNERS)
+def test_changed_file_is_a_mismatch(check, sign):
+    binary = sign(SIGNER)
+    for changed in (flipped(binary, binary.index(b"signed text")), flipped(binary, 0x15),
+                    flipped(binary, 0x101), binary + b"more", binary[:-9]):
+        outcome = check(changed, status=1)
+        assert outcome.verdicts[::2] == ("mismatch", "untrusted")
+        assert "native.digest-mismatch" in outcome.rules and outcome.native["vouched_by"] == []
+
+
+def test_pe_checksum_is_not_signed(check):
+    binary = sign_pe(PE, SIGNER)
+    assert check(flipped(binary, certificate_entry(binary) - 80)).verdicts[0] == "match"
+
+
+def test_changed_signature_is_invalid(check):
+    binary = sign_pe(PE, SIGNER)
+    offset, _, signer = pe_signature(binary)
+    for at in binary.index(signer[5]) + 20, binary.index(signer[3]) + len(signer[3]) - 1, offset + 8:
+        outcome = check(flipped(binary, at), status=1)
+        assert outcome.verdicts[1:] == ("invalid", "untrusted")
+        assert outcome.rules == {"native.signature-invalid"} and outcome.native["vouched_by"] == []
+
+
+def test_forged_digest_is_caught_by_the_signature(check):
+    binary = sign_pe(PE, SIGNER)
+    changed = flipped(binary, binary.index(b"signed text"))
+    old, new = (bytes.fromhex(check(each, None).signature["computed"]) for each in (binary, changed))
+    assert check(changed.replace(old, new), status=1).verdicts == ("match", "invalid", "untrusted")
+    macho = sign_macho(MACHO, SIGNER).replace(b"TEAM123456", b"TEAM654321")
+    assert check(macho, status=1).verdicts == ("match", "invalid", "untrusted")
+
+
+def test_data_in_the_padding_is_reported(check):
+    binary = sign_pe(PE, SIGNER)
+    macho = sign_macho(MACHO, SIGNER)
+    both = binaries.universal(MACHO, binaries.macho(arch="x86_64"))
+    for padded in (with_signature(binary, *pe_signature(binary)[1:], extra=b"payload"),
+                   patched(macho, len(macho) - 7, "7s", b"payload"), patched(both, 99, "7s", b"payload")):
+        outcome = check(padded)
+        assert "native.unsigned-data" in outcome.rules and outcome.native["unsigned_bytes"] == 7
+
+
+def test_weak_digests(check):
+    sha1 = sign_pe(PE, SIGNER, "sha1")
+    weak = check(sha1)
+    assert weak.verdicts == ("match", "valid", "untrusted") and weak.rules == {"native.signature-weak"}
+    dual = sign_pe(sha1, SIGNER, "sha384", nest=True)
+    assert check(dual).verdicts[2] == "trusted" and check(dual).signature["algorithm"] == "sha384"
+    assert check(flipped(dual, len(dual) - 30), status=1).verdicts[1] == "invalid"
+    md5 = check(sign_pe(PE, SIGNER, "md5"), status=3)
+    assert md5.verdicts == ("none", "unsupported", "untrusted") and md5.native["vouched_by"] == []
+
+
+def test_ad_hoc_vouches_for_nothing(check):
+    outcome = check(MACHO)
+    assert outcome.verdicts == ("match", "adhoc", "none") and outcome.rules == {"native.unsigned"}
+    assert outcome.signature["signer"] is None and outcome.native["vouched_by"] == []
+    assert check(flipped(MACHO, MACHO.index(b"signed text")), status=1).verdicts[0] == "mismatch"
+    assert check(sign_macho(MACHO, None), status=1).verdicts[1] == "invalid"
+    assert check(PE).verdicts == ("none", "none", "none")
+
+
+def test_entitlements_are_listed_and_signed(check):
+    debuggable = "com.apple.security.get-task-allow"
+    binary = sign_macho(MACHO, SIGNER, {debuggable: True, "sample.refused": False})
+    outcome = check(binary)
+    assert outcome.native["entitlements"] == [debuggable] and outcome.rules == {"native.entitlements"}
+    assert outcome.native["hardening"]["hardened_runtime"] == "yes"
+    assert outcome.signature["team"] == "TEAM123456"
+    for changed in (flipped(binary, binary.index(b"refused")), flipped(binary, binary.rindex(b"refused")),
+                    sign_macho(MACHO, SIGNER, unlisted={debuggable: True})):
+        assert check(changed, status=1).verdicts[0] == "mismatch"
+
+
+def test_every_code_directory_must_be_signed(check):
+    both = ("sha1", "sha256")
+    assert check(sign_macho(MACHO, SIGNER, algorithms=both)).verdicts[2] == "trusted"
+    added = sign_macho(MACHO, SIGNER, algorithms=both, name_alternates=False)
+    assert check(added, status=1).verdicts == ("match", "invalid", "untrusted")
+
+
+@pytest.mark.parametrize("options", [["-keyid"], ["-noattr"], ["-md", "sha512"],
+                                     ["-keyopt", "rsa_padding_mode:pss"]])
+def test_forms_of_cms(check, options):
+    assert check(sign_macho(MACHO, SIGNER, cms_options=options)).verdicts[2] == "trusted"
