@@ -387,8 +387,8 @@ void elf_read(struct reader *reader)
     if (elf.hollow && !native->imports.count && !reader_at(reader, elf.text_address, NULL).size) {
         native->kind = NATIVE_DEBUG_INFO;
     } else if (native->kind == NATIVE_PROGRAM || native->kind == NATIVE_LIBRARY) {
-        native->is_static =
-            native->kind == NATIVE_PROGRAM && !native->interpreter.size && !native->libraries.count;
+        native->is_static = native->kind == NATIVE_PROGRAM && !native->interpreter.size &&
+                            !native->libraries.count && !native->error;
         judge_hardening(&elf);
     }
 }

@@ -210,6 +210,24 @@ static void read_commands(struct reader *reader, struct cursor commands, uint32_
     macho_read_symbols(reader, &tables);
 }
 
+/* Damage before the command must not make a signed file pass for one that never was. */
+static void recover_signature(struct reader *reader)
+{
+    enum { FARTHEST = 64 * 1024, COMMAND_SIZE = 16 };
+    struct native *native = reader->native;
+    struct bytes head = bytes_first(reader->data, FARTHEST);
+    for (size_t at = 0; at < head.size; at += 4) {
+        struct cursor command = cursor_at(head, at, native->big_endian);
+        if (cursor_u32(&command) != LOAD_SIGNATURE || cursor_u32(&command) != COMMAND_SIZE)
+            continue;
+        uint32_t offset = cursor_u32(&command);
+        if (bytes_starts(bytes_from(reader->data, offset), BYTES("\xfa\xde\x0c\xc0"))) {
+            native->seal = (struct native_seal){offset, cursor_u32(&command)};
+            return;
+        }
+    }
+}
+
 static enum native_kind kind_from(uint32_t type)
 {
     switch (type) {
@@ -251,16 +269,17 @@ void macho_read(struct reader *reader)
     native->kind = kind_from(type);
 
     struct bytes commands;
-    if (!reader_claim(reader, magic == MAGIC_64 ? 32 : 28, size, "the list of load commands",
-                      &commands) ||
-        !reader_spend(reader, size))
-        return;
-    read_commands(reader, cursor_at(commands, 0, native->big_endian), count);
+    if (reader_claim(reader, magic == MAGIC_64 ? 32 : 28, size, "the list of load commands",
+                     &commands) &&
+        reader_spend(reader, size))
+        read_commands(reader, cursor_at(commands, 0, native->big_endian), count);
+    if (native->error && !native->seal.size && !reader->embedded)
+        recover_signature(reader);
 
     bool program = native->kind == NATIVE_PROGRAM;
     if (!program && native->kind != NATIVE_LIBRARY)
         return;
-    native->is_static = program && !native->interpreter.size;
+    native->is_static = program && !native->interpreter.size && !native->error;
     reader_protect(reader, "pie", program ? answer_of(flags & FLAG_PIE) : ANSWER_NOT_APPLICABLE);
     reader_protect(reader, "nx", answer_of(!(flags & FLAG_EXECUTABLE_STACK)));
     if (processor == CPU_ARM64)

@@ -65,7 +65,7 @@ static bool lacks(const json_t *native, const char *protection)
 
 static bool has_no_signer(const json_t *native, const char *os)
 {
-    return is_loadable(native) && doc_text_is(native, "os", os) &&
+    return is_loadable(native) && !doc_at(native, "error") && doc_text_is(native, "os", os) &&
            doc_text_is(native, "signature.trust", "none");
 }
 

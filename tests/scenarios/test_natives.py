@@ -170,6 +170,12 @@ def test_static_library_is_one_item(describe, target, flavor, os, prefix):
     assert native["exports"] == [prefix + name for name in ["a_rather_long_name", "b", "entry"]]
 
 
+def test_import_library(describe):
+    native = describe(binaries.import_library("sample.dll", ["offer"]))
+    assert facts(native, "kind", "libraries") == ("import-library", ["sample.dll"])
+    assert "offer" in native["exports"]
+
+
 def test_library_of_bytecode_is_read_by_its_index(describe):
     bytecode = binaries.compiled("x86_64-linux-gnu", "void offer(void) {}", ("-flto",))
     for flavor in "gnu", "bsd":

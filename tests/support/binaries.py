@@ -88,6 +88,15 @@ def elf(imports=(), exports=(), strings=(), *, arch="x86_64", library=False, sou
         return (folder / "out").read_bytes()
 
 
+def import_library(name, symbols, arch="x86_64"):
+    lines = [s.replace("@", " @") + " NONAME" if "@" in s else s for s in symbols]
+    with workshop() as (folder, run):
+        (folder / "stub.def").write_text("\n".join([f"LIBRARY {name}", "EXPORTS", *lines]))
+        run("llvm-dlltool", "-d", "stub.def", "-l", "out.lib", "-m",
+            {"x86_64": "i386:x86-64", "i686": "i386", "aarch64": "arm64"}[arch])
+        return (folder / "out.lib").read_bytes()
+
+
 def pe(imports=(), exports=(), strings=(), *, arch="x86_64", library=False, source="", cflags=(),
        ldflags=(), delayed=(), resources=""):
     """An import may be "name@12", by ordinal. `delayed` names libraries; `resources` is a .rc."""
@@ -98,10 +107,7 @@ def pe(imports=(), exports=(), strings=(), *, arch="x86_64", library=False, sour
     with workshop() as (folder, run):
         inputs = ["main.o"]
         for name, symbols in libraries.items():
-            lines = [s.replace("@", " @") + " NONAME" if "@" in s else s for s in symbols]
-            (folder / "stub.def").write_text("\n".join([f"LIBRARY {name}", "EXPORTS", *lines]))
-            run("llvm-dlltool", "-d", "stub.def", "-l", f"{name}.lib", "-m",
-                {"x64": "i386:x86-64", "x86": "i386", "arm64": "arm64"}[machine])
+            (folder / f"{name}.lib").write_bytes(import_library(name, symbols, arch))
             inputs.append(f"{name}.lib")
         if resources:
             (folder / "main.rc").write_text(resources)

@@ -123,6 +123,6 @@ LOAD_CONFIG = """
 # A module that imports a table, a 64-bit memory, a global and a tag, and names its producer.
 WASM_IMPORT_KINDS = (
     b"\0asm\1\0\0\0\1\4\1\x60\0\0"
-    b"\2\x20\4\1m\1t\1\x70\1\1\2\1m\1y\2\4\1\1m\1g\3\x7f\0\1m\1e\4\0\0"
+    b"\2\x1f\4\1m\1t\1\x70\1\1\2\1m\1y\2\4\1\1m\1g\3\x7f\0\1m\1e\4\0\0"
     b"\0\x1c\x09producers\1\x08language\1\4Rust\1\x31"
 )
