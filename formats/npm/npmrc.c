@@ -47,11 +47,12 @@ static const char *expand(const struct npmrc *npmrc, struct bytes text, struct b
     const char *unset = NULL;
     size_t backslashes = 0;
     while (text.size) {
+        uint8_t first = text.data[0];
         struct bytes name;
         struct bytes piece = bytes_first(text, span_reference(text, &name));
         if (!piece.size) {
-            backslashes = text.data[0] == '\\' ? backslashes + 1 : 0;
-            buffer_add_byte(out, text.data[0]);
+            backslashes = first == '\\' ? backslashes + 1 : 0;
+            buffer_add_byte(out, first);
             text = bytes_from(text, 1);
             continue;
         }

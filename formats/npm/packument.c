@@ -186,7 +186,7 @@ const struct packument_release *packument_pick(struct arena *arena,
                                      : best_in_range(arena, packument, spec);
     if (release)
         return release;
-    if (!packument->releases.count)
+    if (!packument->releases.items)
         error_set(error, "the registry has no version of %s", spec->name);
     else
         error_set(error, "no version of %s %s %s; the highest is %s", spec->name,

@@ -218,7 +218,7 @@ static void require_same_start(struct builder *builder, const struct partial *fr
 
 static void require_relation(struct builder *builder, unsigned accepts, const struct partial *to)
 {
-    if (to->known == PARTS)
+    if (to->known == PARTS || accepts == (GREATER | EQUAL))
         require(builder, accepts, to->version);
     else if (accepts == EQUAL)
         require_same_start(builder, to, PARTS);
@@ -226,8 +226,6 @@ static void require_relation(struct builder *builder, unsigned accepts, const st
         require_below(builder, to->version);
     else if (accepts == GREATER)
         require(builder, GREATER | EQUAL, successor(&to->version, to->known));
-    else if (accepts & GREATER)
-        require(builder, accepts, to->version);
     else if (to->known)
         require_below(builder, successor(&to->version, to->known));
 }

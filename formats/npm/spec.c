@@ -43,6 +43,32 @@ bool spec_is_registry(const struct spec *spec)
     return spec->kind == SPEC_VERSION || spec->kind == SPEC_RANGE || spec->kind == SPEC_TAG;
 }
 
+bool spec_names_tarball(struct bytes path)
+{
+    return bytes_ends(path, BYTES(".tgz")) || bytes_ends(path, BYTES(".tar.gz")) ||
+           bytes_ends(path, BYTES(".tar"));
+}
+
+static bool has_one_slash(struct bytes path)
+{
+    return bytes_until(path, '/').size + 1 + bytes_after_last(path, '/').size == path.size;
+}
+
+/* npm clones a repository's front page on these hosts, and downloads any other URL. */
+static bool is_hosted_repository(struct bytes url)
+{
+    static const char *const hosts[] = {"github.com", "gitlab.com", "bitbucket.org", "git.sr.ht"};
+    struct bytes path = bytes_from(url, bytes_until(url, ':').size + 3);
+    struct bytes host = {0};
+    bytes_split(&path, '/', &host);
+    host = bytes_after_last(host, '@');
+    bytes_consume(&host, BYTES("www."));
+    for (size_t i = 0; i < COUNT_OF(hosts); i++)
+        if (bytes_is_nocase(host, hosts[i]))
+            return has_one_slash(path) && !spec_names_tarball(path);
+    return false;
+}
+
 /* False if `wanted` names no place of its own, and so is meant for a registry. */
 static bool names_source(struct bytes wanted, enum spec_kind *kind)
 {
@@ -56,16 +82,14 @@ static bool names_source(struct bytes wanted, enum spec_kind *kind)
         for (size_t i = 0; i < COUNT_OF(schemes); i++)
             if (bytes_is_nocase(scheme, schemes[i].name))
                 *kind = schemes[i].kind;
-        if (*kind == SPEC_URL && bytes_ends(place, BYTES(".git")))
+        if (*kind == SPEC_URL && is_hosted_repository(place))
             *kind = SPEC_GIT;
     } else if (bytes_contains(place, BYTES("/"))) {
         /* "owner/repository" is short for GitHub. */
-        size_t sides = bytes_until(place, '/').size + bytes_after_last(place, '/').size;
-        *kind = sides + 1 == place.size ? SPEC_GIT : SPEC_FILE;
+        *kind = has_one_slash(place) ? SPEC_GIT : SPEC_FILE;
     } else {
         *kind = SPEC_FILE;
-        return bytes_ends(wanted, BYTES(".tgz")) || bytes_ends(wanted, BYTES(".tar.gz")) ||
-               bytes_ends(wanted, BYTES(".tar"));
+        return spec_names_tarball(wanted);
     }
     return true;
 }
@@ -85,8 +109,7 @@ static struct spec classify(struct arena *arena, struct bytes name, struct bytes
     return spec;
 }
 
-/* Takes the name and its "@" off `text`. */
-static struct bytes take_name(struct bytes *text)
+struct bytes spec_take_name(struct bytes *text)
 {
     struct bytes name = bytes_first(*text, 1 + bytes_until(bytes_from(*text, 1), '@').size);
     *text = bytes_from(*text, name.size + 1);
@@ -98,7 +121,7 @@ struct spec spec_of_dependency(struct arena *arena, struct bytes name, struct by
     if (!bytes_is_nocase(bytes_first(wanted, 4), "npm:"))
         return classify(arena, name, wanted);
     wanted = bytes_from(wanted, 4);
-    struct bytes real = take_name(&wanted);
+    struct bytes real = spec_take_name(&wanted);
     struct spec spec = classify(arena, real, wanted);
     if (!spec_is_registry(&spec))
         spec.kind = SPEC_INVALID;
@@ -107,6 +130,6 @@ struct spec spec_of_dependency(struct arena *arena, struct bytes name, struct by
 
 struct spec spec_parse(struct arena *arena, struct bytes text)
 {
-    struct bytes name = take_name(&text);
+    struct bytes name = spec_take_name(&text);
     return spec_of_dependency(arena, name, text);
 }

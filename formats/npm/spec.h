@@ -31,3 +31,7 @@ bool spec_is_registry(const struct spec *spec);
 bool spec_is_name(struct bytes name);
 /* "@scope", or empty. */
 struct bytes spec_scope(struct bytes name);
+/* Takes the name and its "@" off "name@wanted". */
+struct bytes spec_take_name(struct bytes *text);
+/* Whether npm takes a path for a tarball rather than a folder. */
+bool spec_names_tarball(struct bytes path);

@@ -16,7 +16,7 @@ bool url_is_http(struct bytes text)
     return is_secure(text) || bytes_is_nocase(bytes_first(text, 7), "http://");
 }
 
-static struct bytes unescape(struct arena *arena, struct bytes text)
+struct bytes url_decode(struct arena *arena, struct bytes text)
 {
     uint8_t *out = arena_alloc(arena, text.size + 1, 1);
     size_t size = 0;
@@ -63,7 +63,7 @@ static bool parse_authority(struct arena *arena, struct bytes text, struct url *
 {
     struct bytes host = bytes_after_last(text, '@');
     if (host.size < text.size)
-        url->login = unescape(arena, bytes_first(text, text.size - host.size - 1));
+        url->login = url_decode(arena, bytes_first(text, text.size - host.size - 1));
 
     uint64_t usual = url->secure ? HTTPS_PORT : HTTP_PORT;
     uint64_t port = usual;
@@ -110,7 +110,7 @@ const char *url_text(struct arena *arena, const struct url *url)
 
 const char *url_file_name(struct arena *arena, const struct url *url)
 {
-    return arena_string(arena, unescape(arena, bytes_after_last(bytes_str(url->path), '/')));
+    return arena_string(arena, url_decode(arena, bytes_after_last(bytes_str(url->path), '/')));
 }
 
 const char *url_redact(struct arena *arena, struct bytes text)
@@ -121,9 +121,13 @@ const char *url_redact(struct arena *arena, struct bytes text)
     size_t scheme = bytes_find(text, BYTES("://"));
     if (scheme == BYTES_NOT_FOUND)
         return arena_string(arena, text);
-    /* Up to the last "@" anywhere: a mistyped password may hold a slash. */
-    struct bytes rest = bytes_after_last(bytes_from(text, scheme + 3), '@');
     struct bytes start = bytes_first(text, scheme + 3);
-    rest = bytes_until(rest, '?');
+    struct bytes rest = bytes_from(text, start.size);
+    struct bytes authority = bytes_until(bytes_until(bytes_until(rest, '/'), '#'), '?');
+    struct bytes host = bytes_after_last(authority, '@');
+    rest = bytes_from(rest, authority.size - host.size);
+    /* A password with a slash in it cannot be told from a host and a path, so show neither. */
+    bool unclear = bytes_contains(host, BYTES(":")) && bytes_contains(rest, BYTES("@"));
+    rest = unclear ? BYTES("...") : bytes_until(rest, '?');
     return arena_printf(arena, "%.*s%.*s", BYTES_ARG(start), BYTES_ARG(rest));
 }

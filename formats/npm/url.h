@@ -23,6 +23,8 @@ bool url_parse(struct arena *arena, struct bytes text, struct url *url);
 bool url_same_origin(const struct url *a, const struct url *b);
 /* What to request: everything but the login. */
 const char *url_text(struct arena *arena, const struct url *url);
+/* Undoes %XX escapes, except of NUL. */
+struct bytes url_decode(struct arena *arena, struct bytes text);
 /* The last part of the path, unescaped. */
 const char *url_file_name(struct arena *arena, const struct url *url);
 /*

@@ -136,7 +136,11 @@ int cache_spool(struct cache *cache, struct error *error)
 static void store(struct cache *cache, char *path, struct bytes content)
 {
     struct error error;
+    struct stat old;
     make_parents(cache, path);
+    /* Otherwise a link or a pipe of this name would be written through. */
+    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode))
+        unlink(path);
     if (file_replace(path, content, &error) || !cache->named)
         return;
     cache->named = false;
@@ -149,7 +153,7 @@ static bool link_spool(int fd, const char *path)
     return linkat(AT_FDCWD, spool_path(fd).text, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
-/* For a name that is taken, by a damaged entry perhaps, or a spool on another file system. */
+/* For a name that a damaged entry has, or a spool on another file system. */
 static void store_copy(struct cache *cache, char *path, int fd)
 {
     off_t size = lseek(fd, 0, SEEK_END);
@@ -160,13 +164,19 @@ static void store_copy(struct cache *cache, char *path, int fd)
     munmap(content, (size_t)size);
 }
 
+static bool is_kept(const char *path, const struct digest *digest)
+{
+    int fd = open_checked(path, digest);
+    return fd >= 0 && close(fd) == 0;
+}
+
 void cache_keep(struct cache *cache, int fd, const struct digest *digest)
 {
     if (!cache->root)
         return;
     struct arena arena = {0};
     char *path = content_path(cache, &arena, digest);
-    if (!link_spool(fd, path)) {
+    if (!link_spool(fd, path) && !is_kept(path, digest)) {
         make_parents(cache, path);
         if (!link_spool(fd, path))
             store_copy(cache, path, fd);

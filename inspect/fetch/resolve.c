@@ -194,7 +194,7 @@ static void add_edge(struct resolver *resolver, struct node *from, const char *n
     *edge = (struct edge){from, .optional = optional};
     edge->spec = spec_of_dependency(&resolver->scratch, bytes_str(name), doc_bytes(wanted));
     edge->written = url_redact(resolver->arena, doc_bytes(wanted));
-    edge->alias = strcmp(edge->spec.name, name) != 0;
+    edge->alias = !bytes_is(bytes_str(name), edge->spec.name);
     if (!json_is_string(wanted))
         edge->spec.kind = SPEC_INVALID;
     *LIST_PUSH(&resolver->scratch, &resolver->next.all) = edge;
