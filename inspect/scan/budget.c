@@ -2,41 +2,52 @@
 
 #include "formats/base/limits.h"
 
-static bool allows(struct budget *budget, enum limit limit, uint64_t amount)
+static bool allows_size(const struct budget *budget, uint64_t total, struct error *why)
 {
-    struct error why;
-    if (!limit_allows(limit, amount, &why) && !atomic_exchange(&budget->spent, true))
-        budget->why = why;
-    return !budget->spent;
+    return limit_allows(LIMIT_UNPACKED, total, why) &&
+           (total <= GIB || limit_allows(LIMIT_RATIO, (total - GIB) / (budget->packed + 1), why));
 }
 
-static bool allows_size(struct budget *budget, uint64_t total)
+static bool settle(struct budget *budget, bool allowed, const struct error *why)
 {
-    return allows(budget, LIMIT_UNPACKED, total) &&
-           (total <= GIB || allows(budget, LIMIT_RATIO, (total - GIB) / (budget->packed + 1)));
+    if (!allowed && !atomic_exchange(&budget->spent, true))
+        budget->why = *why;
+    return !budget->spent;
 }
 
 bool budget_add_entry(struct budget *budget, struct bytes path)
 {
-    return allows(budget, LIMIT_MEMBERS, atomic_fetch_add(&budget->entries, 1) + 1) &&
-           allows(budget, LIMIT_NAME, path.size);
+    struct error why;
+    uint64_t total = atomic_fetch_add(&budget->entries, 1) + 1;
+    return settle(budget,
+                  limit_allows(LIMIT_MEMBERS, total, &why) &&
+                      limit_allows(LIMIT_NAME, path.size, &why),
+                  &why);
+}
+
+static bool add_size(struct budget *budget, atomic_uint_least64_t *counter, uint64_t size)
+{
+    struct error why;
+    return settle(budget,
+                  allows_size(budget, size, &why) &&
+                      allows_size(budget, atomic_fetch_add(counter, size) + size, &why),
+                  &why);
 }
 
 bool budget_add_content(struct budget *budget, uint64_t size)
 {
-    return allows(budget, LIMIT_UNPACKED, size) &&
-           allows_size(budget, atomic_fetch_add(&budget->content, size) + size);
+    return add_size(budget, &budget->content, size);
 }
 
-bool budget_expect(struct budget *budget, uint64_t entries, uint64_t size)
+bool budget_has_room(const struct budget *budget, uint64_t entries, uint64_t size,
+                     struct error *why)
 {
-    return allows(budget, LIMIT_MEMBERS, budget->entries + entries) &&
-           allows(budget, LIMIT_UNPACKED, size) && allows_size(budget, budget->content + size);
+    return limit_allows(LIMIT_MEMBERS, budget->entries + entries, why) &&
+           allows_size(budget, size, why) && allows_size(budget, budget->content + size, why);
 }
 
 bool budget_watch(void *budget, struct bytes chunk, struct error *error)
 {
-    struct budget *self = budget;
-    return allows_size(self, atomic_fetch_add(&self->decompressed, chunk.size) + chunk.size) ||
+    return add_size(budget, &((struct budget *)budget)->decompressed, chunk.size) ||
            error_set(error, "a limit was reached");
 }

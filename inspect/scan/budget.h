@@ -18,7 +18,8 @@ struct budget {
 
 bool budget_add_entry(struct budget *budget, struct bytes path);
 bool budget_add_content(struct budget *budget, uint64_t size);
-/* For a size that an archive declares: checked, but not yet counted. */
-bool budget_expect(struct budget *budget, uint64_t entries, uint64_t size);
+/* Whether what an archive declares would fit. Counts nothing, and does not spend the budget. */
+bool budget_has_room(const struct budget *budget, uint64_t entries, uint64_t size,
+                     struct error *why);
 /* A watcher for stream_watched. */
 bool budget_watch(void *budget, struct bytes chunk, struct error *error);

@@ -71,7 +71,8 @@ bool intake_begin(struct intake *intake, struct reader *reader, struct item *ite
     struct backlog *backlog = &reader->state->backlog;
     *intake = (struct intake){reader, item, size};
     item->state = reader->state;
-    if (size != ENTRY_SIZE_UNKNOWN && !budget_add_content(&reader->state->budget, size))
+    if (size != ENTRY_SIZE_UNKNOWN && !(reader_expect(reader, item->member.path, 0, size) &&
+                                        budget_add_content(&reader->state->budget, size)))
         return false;
     if (reader->contents->outer)
         return true;

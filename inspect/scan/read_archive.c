@@ -9,30 +9,6 @@
 
 enum { DEB_CONTROL = 1, DEB_DATA = 2 };
 
-void reader_identify(struct reader *reader, enum container container, const char *format)
-{
-    reader->contents->container = container;
-    reader->contents->format = format;
-    if (!reader->contents->outer)
-        reader->state->scan->container = container;
-}
-
-void reader_damage(struct reader *reader, const char *path, const char *message)
-{
-    if (!reader->state->budget.spent)
-        contents_finding(reader->contents, ARCHIVE_UNREADABLE, path, "%s", message);
-}
-
-void reader_hidden_entry(struct reader *reader, const struct entry *entry)
-{
-    if (!budget_add_entry(&reader->state->budget, entry->path))
-        return;
-    const char *path = contents_path(reader->contents, entry->path);
-    contents_skip(reader->contents, path, "it follows the archive's end marker");
-    contents_finding(reader->contents, ARCHIVE_HIDDEN_ENTRIES, path,
-                     "lies at byte %" PRIu64 ", behind the end marker", entry->offset);
-}
-
 /* A stream with its compression taken off. */
 struct plain {
     struct stream *stream;
@@ -93,7 +69,7 @@ static void read_tar(struct walk *walk, const struct plain *plain, struct npm_tr
     uint64_t end = unpacker_position(unpacker);
     unpacker_free(unpacker);
 
-    if (!stream_drain(stream) && intact) {
+    if (!reader_has_stopped(walk->reader) && !stream_drain(stream) && intact) {
         reader_damage(walk->reader, NULL, stream->error.message);
     } else if (intact && second.last_offset > end) {
         reader_hidden_entry(walk->reader, &(struct entry){.path = buffer_bytes(&second.last_path),
@@ -185,7 +161,7 @@ static void read_zip(struct reader *reader, const struct input *input)
         contents_finding(reader->contents, ARCHIVE_READERS_DIFFER, NULL, "%s",
                          index.ambiguity.message);
     if (!indexed || !index.entries ||
-        !budget_expect(&reader->state->budget, index.entries, index.unpacked_size))
+        !reader_expect(reader, NULL, index.entries, index.unpacked_size))
         return;
 
     struct walk walk = {reader, NULL, index.unix_modes, index.conda ? claim_conda_layer : NULL};

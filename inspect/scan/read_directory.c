@@ -95,7 +95,7 @@ static void descend(struct descent *descent, int parent, const char *name)
     size_t folder_size = descent->path.size;
     for (int i = 0; i < count; i++) {
         buffer_printf(&descent->path, "%s%s", folder_size ? "/" : "", children[i]->d_name);
-        if (!descent->walk.reader->state->budget.spent)
+        if (!reader_has_stopped(descent->walk.reader))
             read_child(descent, fd, children[i]->d_name);
         descent->path.size = folder_size;
         free(children[i]);

@@ -117,7 +117,7 @@ uint64_t walk_entries(struct walk *walk, struct unpacker *unpacker, bool *intact
     bool reported = false; /* what goes wrong right after damage is the same damage */
     enum unpacked result = UNPACKED_ENTRY;
     *intact = true;
-    while (result != UNPACKED_FAILURE && !walk->reader->state->budget.spent) {
+    while (result != UNPACKED_FAILURE && !reader_has_stopped(walk->reader)) {
         struct entry entry;
         struct error error;
         result = unpacker_next(unpacker, &entry, &error);

@@ -27,11 +27,16 @@ struct scan_state {
 struct reader {
     struct scan_state *state;
     struct contents *contents;
+    bool refused;
 };
 
+/* False, and reported, if what the archive declares is past a limit. That stops this archive only.
+ */
+bool reader_expect(struct reader *reader, const char *path, uint64_t entries, uint64_t size);
+bool reader_has_stopped(const struct reader *reader);
 /* Sets the container, which visits can see for the target itself. */
 void reader_identify(struct reader *reader, enum container container, const char *format);
-/* Reports damage, unless a spent budget is the cause. */
+/* Reports damage, unless a limit is the cause. */
 void reader_damage(struct reader *reader, const char *path, const char *message);
 
 /* Reports an entry that lies behind a tar's end marker. */

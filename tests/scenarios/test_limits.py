@@ -42,6 +42,13 @@ def test_a_declared_size_is_refused_unread(tmp_path, start):
     assert "--limit ratio=" in report(save(tmp_path, "bomb", data), status=3).out
 
 
+def test_a_nested_bomb_does_not_hide_the_rest(tmp_path):
+    files = {"a.tar": header("big", size=60 << 27) + END, **{f"z{i}": "x" * 9999 for i in range(99)}}
+    result = report(save(tmp_path, "outer", tgz(files)), status=3)
+    assert len(result.json["files"]) == 100
+    assert result.findings("archive.limit")[0]["path"] == "a.tar!/big"
+
+
 def test_a_bomb_without_a_declared_size(tmp_path):
     data = gzip.compress(bytes(16 << 20)) * 1000
     assert "--limit " in report(save(tmp_path, "bomb", data), "--limit", "ratio=1", status=3).out
