@@ -1,0 +1,272 @@
+#include "formats/code/syntax.h"
+
+#include "formats/base/text.h"
+#include "formats/code/search.h"
+
+/* How far back the "(" of a condition is looked for. */
+enum { CONDITION_REACH = 160 };
+
+__extension__ const bool syntax_word_bytes[256] = {
+    ['$'] = true, ['0' ... '9'] = true, ['A' ... 'Z'] = true,
+    ['_'] = true, ['a' ... 'z'] = true, [0x80 ... 0xff] = true,
+};
+
+size_t syntax_start(struct bytes text)
+{
+    struct bytes code = text_without_bom(text);
+    size_t start = text.size - code.size;
+    return bytes_starts(code, BYTES("#!")) ? search_any(text, start, BYTES("\n\r")) : start;
+}
+
+static bool is_line_separator(const struct syntax *syntax, size_t at)
+{
+    return syntax_byte(syntax, at) == 0xe2 && syntax_byte(syntax, at + 1) == 0x80 &&
+           (syntax_byte(syntax, at + 2) | 1) == 0xa9;
+}
+
+size_t syntax_wide_space(const struct syntax *syntax, size_t at)
+{
+    struct bytes rest = bytes_from(syntax->text, at);
+    if (syntax_byte(syntax, at) < 0x80)
+        return 0;
+    uint32_t c = text_next(&rest);
+    bool space = c == 0xa0 || c == 0x1680 || (c >= 0x2000 && c <= 0x200a) || c == 0x2028 ||
+                 c == 0x2029 || c == 0x202f || c == 0x205f || c == 0x3000 || c == 0xfeff;
+    return space ? syntax->text.size - rest.size - at : 0;
+}
+
+size_t syntax_word_end(const struct syntax *syntax, size_t at)
+{
+    for (uint8_t byte; syntax_is_word(byte = syntax_byte(syntax, at)); at++)
+        if (byte >= 0xc2 && syntax_wide_space(syntax, at))
+            break;
+    return at;
+}
+
+size_t syntax_skip_string(struct syntax *syntax, size_t at)
+{
+    const uint8_t stops[] = {syntax->text.data[at], '\\', '\n'};
+    for (at++;; at += 2) {
+        at = search_any(syntax->text, at, bytes_of(stops, sizeof stops));
+        uint8_t byte = syntax_byte(syntax, at);
+        if (byte == stops[0])
+            return at + 1;
+        if (byte != '\\')
+            break;
+        at += syntax_byte(syntax, at + 1) == '\r' && syntax_byte(syntax, at + 2) == '\n';
+    }
+    syntax->unclosed = true;
+    return at;
+}
+
+size_t syntax_skip_template(struct syntax *syntax, size_t at, bool *open)
+{
+    for (at++;; at++) {
+        at = search_any(syntax->text, at, BYTES("`$\\"));
+        uint8_t byte = syntax_byte(syntax, at);
+        *open = byte == '$' && syntax_byte(syntax, at + 1) == '{';
+        if (*open || byte == '`')
+            return at + 1 + *open;
+        if (!byte)
+            break;
+        at += byte == '\\';
+    }
+    syntax->unclosed = true;
+    return at;
+}
+
+/* U+2028 and U+2029 end a line too, and code could hide behind them. */
+static size_t line_end(const struct syntax *syntax, size_t at)
+{
+    for (;; at++) {
+        at = search_any(syntax->text, at, BYTES("\n\r\xe2"));
+        if (syntax_byte(syntax, at) != 0xe2 || is_line_separator(syntax, at))
+            return at;
+    }
+}
+
+size_t syntax_skip_comment(struct syntax *syntax, size_t at)
+{
+    uint8_t second = syntax_byte(syntax, at + 1);
+    if (second != '/' && second != '*')
+        return at;
+    size_t end = second == '/' ? line_end(syntax, at) : search_pair(syntax->text, at + 2, '*', '/');
+    if (second == '*' && end < syntax->text.size)
+        end += 2;
+    else if (second == '*')
+        syntax->unclosed = true;
+    syntax->comments_start = syntax_back(syntax, at);
+    syntax->comments_end = end;
+    return end;
+}
+
+size_t syntax_back(const struct syntax *syntax, size_t at)
+{
+    while (at && syntax->text.data[at - 1] <= ' ')
+        at--;
+    return at > syntax->comments_start && at <= syntax->comments_end ? syntax->comments_start : at;
+}
+
+struct bytes syntax_word_before(const struct syntax *syntax, size_t end)
+{
+    size_t start = end;
+    while (start && syntax_is_word(syntax->text.data[start - 1]))
+        start--;
+    return syntax_span(syntax, start, end);
+}
+
+static bool is_keyword_before(const struct syntax *syntax, size_t end, const char *keywords)
+{
+    struct bytes word = syntax_word_before(syntax, end);
+    return word.size > 1 && syntax_byte(syntax, end - word.size - 1) != '.' &&
+           syntax_is_one_of(word, keywords);
+}
+
+/* True if the ")" before `end` closes the head of an `if` or a loop. */
+static bool closes_condition(const struct syntax *syntax, size_t end)
+{
+    size_t depth = 0;
+    for (size_t at = end; at && end - at < CONDITION_REACH; at--) {
+        uint8_t byte = syntax->text.data[at - 1];
+        depth += byte == ')';
+        if (byte == '(' && --depth == 0)
+            return is_keyword_before(syntax, syntax_back(syntax, at - 1), "if while for with");
+    }
+    return false;
+}
+
+/* The grammar decides whether a slash divides; the token before it nearly always tells. */
+static bool expects_operand(const struct syntax *syntax, size_t at)
+{
+    size_t end = syntax_back(syntax, at);
+    uint8_t last = syntax_byte(syntax, end - 1);
+    switch (last) {
+    case ']':
+    case '"':
+    case '\'':
+    case '`':
+        return false;
+    case ')':
+        return closes_condition(syntax, end);
+    case '+':
+    case '-':
+        return syntax_byte(syntax, end - 2) != last;
+    case '.':
+        return syntax_byte(syntax, end - 2) == last;
+    case '<': /* JSX's closing tag */
+        return end != at;
+    case '}': /* JSX's empty element */
+        return syntax_byte(syntax, at + 1) != '>';
+    default:
+        return !syntax_is_word(last) ||
+               is_keyword_before(syntax, end,
+                                 "return typeof case in of void delete throw new else do "
+                                 "instanceof yield await default");
+    }
+}
+
+static size_t skip_regex(struct syntax *syntax, size_t start)
+{
+    bool in_class = false;
+    for (size_t at = start + 1;; at++) {
+        at = search_any(syntax->text, at, BYTES("/\\[]\n"));
+        uint8_t byte = syntax_byte(syntax, at);
+        if (byte == '/' && !in_class)
+            return at + 1;
+        if (!byte || byte == '\n') {
+            syntax->no_regex_until = at;
+            return start + 1;
+        }
+        at += byte == '\\';
+        in_class = byte == '[' || (in_class && byte != ']');
+    }
+}
+
+size_t syntax_skip_slash(struct syntax *syntax, size_t at)
+{
+    size_t end = syntax_skip_comment(syntax, at);
+    if (end != at)
+        return end;
+    return at >= syntax->no_regex_until && expects_operand(syntax, at) ? skip_regex(syntax, at)
+                                                                       : at + 1;
+}
+
+/* Takes what follows a backslash off `rest`. */
+static void add_escape(struct buffer *out, struct bytes *rest)
+{
+    uint8_t letter = rest->data[0];
+    *rest = bytes_from(*rest, 1);
+    bool braced = letter == 'u' && bytes_starts(*rest, BYTES("{"));
+    struct bytes digits = braced ? bytes_until(bytes_first(bytes_from(*rest, 1), 8), '}')
+                                 : bytes_first(*rest, letter == 'u' ? 4 : 2);
+    uint64_t value;
+    if ((letter == 'u' || letter == 'x') && bytes_to_number(digits, 16, &value) &&
+        value <= 0x10ffff) {
+        text_add_character(out, (uint32_t)value);
+        *rest = bytes_from(*rest, digits.size + (braced ? 2 : 0));
+    } else if (letter != '\n') {
+        static const char letters[] = "bfnrtv";
+        const char *control = letter ? strchr(letters, letter) : NULL;
+        buffer_add_byte(out, control ? (uint8_t) "\b\f\n\r\t\v"[control - letters] : letter);
+    }
+}
+
+struct bytes syntax_unescape(struct arena *arena, struct bytes content)
+{
+    if (bytes_until(content, '\\').size == content.size)
+        return content;
+    struct buffer out = {0};
+    for (struct bytes plain; bytes_split(&content, '\\', &plain);) {
+        buffer_add(&out, plain);
+        if (content.size)
+            add_escape(&out, &content);
+    }
+    struct bytes copy = arena_copy(arena, buffer_bytes(&out));
+    buffer_free(&out);
+    return copy;
+}
+
+bool syntax_is_one_of(struct bytes word, const char *words)
+{
+    while (word.size) {
+        size_t same = 0;
+        while (same < word.size && words[same] > ' ' && (uint8_t)words[same] == word.data[same])
+            same++;
+        if (same == word.size && words[same] <= ' ')
+            return true;
+        words = strchr(words + same, ' ');
+        if (!words)
+            break;
+        words++;
+    }
+    return false;
+}
+
+static size_t count_line_ends(struct bytes text)
+{
+    size_t count = 0;
+    size_t at = 0;
+    for (search_block block; at + sizeof block <= text.size;) {
+        search_block sums = {0};
+        for (int round = 0; round < UINT8_MAX && at + sizeof block <= text.size; round++) {
+            memcpy(&block, text.data + at, sizeof block);
+            sums -= (search_block)(block == '\n');
+            at += sizeof block;
+        }
+        for (size_t i = 0; i < sizeof sums; i++)
+            count += sums[i];
+    }
+    for (; at < text.size; at++)
+        count += text.data[at] == '\n';
+    return count;
+}
+
+size_t syntax_line(struct line_counter *counter, const uint8_t *place)
+{
+    if (place > counter->rest.data) {
+        size_t distance = (size_t)(place - counter->rest.data);
+        counter->line += count_line_ends(bytes_first(counter->rest, distance));
+        counter->rest = bytes_from(counter->rest, distance);
+    }
+    return counter->line;
+}

@@ -1,0 +1,350 @@
+#include "inspect/code/describe.h"
+
+#include "formats/base/digest.h"
+#include "formats/code/signature.h"
+
+enum {
+    DIGEST_BYTES = 16,
+    /* An unexported type that thousands of exports name would otherwise be listed as often. */
+    MOST_LOANS = 8,
+    /* Reading this much text again counts as a name, so that long ones cannot multiply unseen. */
+    BYTES_IN_A_NAME = 256,
+};
+
+typedef LIST_OF(struct symbol *) symbol_list;
+
+static const char *const kind_names[] = {
+    [DECLARED_CLASS] = "class",       [DECLARED_FUNCTION] = "function",
+    [DECLARED_ENUM] = "enum",         [DECLARED_CONST] = "const",
+    [DECLARED_VARIABLE] = "variable", [DECLARED_INTERFACE] = "interface",
+    [DECLARED_TYPE] = "type",         [DECLARED_NAMESPACE] = "namespace",
+    [DECLARED_ALIAS] = "unresolved",  [DECLARED_REEXPORT] = "unresolved",
+};
+
+struct description *describe_state(struct program *program, struct symbol *symbol)
+{
+    if (!symbol->description)
+        symbol->description = ARENA_NEW(program->resolver->arena, struct description);
+    return symbol->description;
+}
+
+void describe_mark_listed(struct program *program, struct symbol *symbol)
+{
+    describe_state(program, program_resolve(program, symbol))->listed = true;
+}
+
+struct description *describe_read(struct program *program, struct symbol *symbol)
+{
+    struct arena *arena = program->resolver->arena;
+    struct description *description = describe_state(program, symbol);
+    while (description->anatomies.count < symbol->declarations.count) {
+        const struct declaration *declaration =
+            symbol->declarations.items[description->anatomies.count];
+        struct error error;
+        if (!anatomy_read(arena, declaration, LIST_PUSH(arena, &description->anatomies), &error))
+            program_complain(program, declaration->scope->outline->path, &error);
+    }
+    return description;
+}
+
+void describe_set_doc(struct arena *arena, json_t *object, struct bytes comment)
+{
+    struct doc_comment doc = signature_doc(arena, comment);
+    if (doc.summary.size)
+        json_object_set_new_nocheck(object, "doc", doc_string(doc.summary));
+    if (doc.deprecated)
+        json_object_set_new_nocheck(
+            object, "deprecated", doc.deprecation.size ? doc_string(doc.deprecation) : json_true());
+}
+
+/* Digests */
+
+static struct bytes short_digest(struct arena *arena, struct buffer *text)
+{
+    struct digest digest = digest_of(DIGEST_SHA256, buffer_bytes(text));
+    buffer_free(text);
+    return arena_copy(arena, bytes_first(digest_bytes(&digest), DIGEST_BYTES));
+}
+
+static struct bytes tokens_digest(struct program *program, struct symbol *symbol)
+{
+    struct description *description = describe_state(program, symbol);
+    if (description->tokens.size)
+        return description->tokens;
+    struct buffer tokens = {0};
+    for (size_t i = 0; i < symbol->declarations.count; i++) {
+        const struct declaration *declaration = symbol->declarations.items[i];
+        buffer_add_byte(&tokens, (uint8_t)declaration->kind);
+        /* A namespace counts by its members, which may be declared elsewhere. */
+        if (!declaration->body)
+            anatomy_normalize(&tokens, declaration->text);
+        buffer_add(&tokens, declaration->module);
+        buffer_add(&tokens, declaration->target);
+    }
+    return description->tokens = short_digest(program->resolver->arena, &tokens);
+}
+
+static void set_digest(struct arena *arena, json_t *object, struct buffer *text)
+{
+    struct bytes digest = short_digest(arena, text);
+    hex_encode(text, digest);
+    json_object_set_new_nocheck(object, "digest", doc_string(buffer_bytes(text)));
+    buffer_free(text);
+}
+
+/* One line about a symbol */
+
+static const struct declaration *leading(const struct symbol *symbol)
+{
+    const struct declaration *first = NULL;
+    for (size_t i = 0; i < symbol->declarations.count; i++)
+        if (!first || symbol->declarations.items[i]->kind < first->kind)
+            first = symbol->declarations.items[i];
+    return first;
+}
+
+static void add_signature(struct arena *arena, struct buffer *out,
+                          const struct declaration *declaration)
+{
+    bool is_variable =
+        declaration->kind == DECLARED_CONST || declaration->kind == DECLARED_VARIABLE;
+    struct bytes head = signature_of(arena, declaration->head);
+    if (!head.size || bytes_ends(buffer_bytes(out), head))
+        return;
+    if (out->size)
+        buffer_add_text(out, "; ");
+    if (is_variable && declaration->text.data == declaration->name.data)
+        buffer_add_text(out, declaration->kind == DECLARED_CONST ? "const " : "var ");
+    buffer_add(out, head);
+}
+
+static json_t *signature_json(struct arena *arena, const struct symbol *symbol,
+                              const struct declaration *lead)
+{
+    struct buffer out = {0};
+    if (symbol->is_alias)
+        buffer_printf(&out, "%.*s%s%.*s", BYTES_ARG(lead->target.size ? lead->target : BYTES("*")),
+                      lead->module.size ? " from " : "", BYTES_ARG(lead->module));
+    /* The leading kind first, so that the signature agrees with `kind`. */
+    for (int round = 0; round < 2; round++)
+        for (size_t i = 0; i < symbol->declarations.count && out.size <= SIGNATURE_LONGEST; i++)
+            if ((symbol->declarations.items[i]->kind == lead->kind) == (round == 0))
+                add_signature(arena, &out, symbol->declarations.items[i]);
+    json_t *signature = doc_string(signature_clip(arena, buffer_bytes(&out), SIGNATURE_LONGEST));
+    buffer_free(&out);
+    return signature;
+}
+
+static struct bytes first_comment(const struct symbol *symbol, const struct declaration *lead)
+{
+    struct bytes comment = lead->doc;
+    for (size_t i = 0; i < symbol->declarations.count && !comment.size; i++)
+        comment = symbol->declarations.items[i]->doc;
+    return comment;
+}
+
+static void describe_declared(json_t *brief, const struct symbol *symbol,
+                              const struct declaration *lead)
+{
+    struct arena scratch = {0};
+    doc_set_text(brief, "kind", kind_names[lead->kind]);
+    json_object_set_new_nocheck(brief, "signature", signature_json(&scratch, symbol, lead));
+    describe_set_doc(&scratch, brief, first_comment(symbol, lead));
+    if (lead->module.size)
+        json_object_set_new_nocheck(brief, "from", doc_string(lead->module));
+    doc_set_text(brief, "path", lead->scope->outline->path);
+    doc_set_integer(brief, "line", lead->line);
+    arena_free(&scratch);
+}
+
+static json_t *brief_of(struct program *program, struct symbol *symbol)
+{
+    struct description *description = describe_state(program, symbol);
+    if (description->brief)
+        return description->brief;
+    json_t *brief = description->brief = doc_adopt(program->resolver->arena, json_object());
+    const struct declaration *lead = leading(symbol);
+    if (lead) {
+        describe_declared(brief, symbol, lead);
+        return brief;
+    }
+    doc_set_text(brief, "kind", "namespace");
+    doc_set_text(brief, "signature", "namespace");
+    if (symbol->bodies.count) {
+        doc_set_text(brief, "path", symbol->bodies.items[0]->outline->path);
+        doc_set_integer(brief, "line", symbol->bodies.items[0]->line);
+    }
+    return brief;
+}
+
+static json_t *named(struct bytes name, json_t *rest)
+{
+    json_t *object = json_object();
+    json_object_set_new_nocheck(object, "name", doc_string(name));
+    json_object_update_missing(object, rest);
+    return object;
+}
+
+/* All about a symbol */
+
+static bool can_lend(struct program *program, struct symbol *symbol, size_t walk)
+{
+    if (!symbol || symbol->is_alias || !symbol->declarations.count)
+        return false;
+    struct description *description = describe_state(program, symbol);
+    bool is_new = description->visit != walk;
+    description->visit = walk;
+    return is_new && !description->listed &&
+           symbol->declarations.items[0]->scope->owner != &program->global;
+}
+
+/* The symbol itself, the unexported types that its head names, and the bases of those. */
+static symbol_list with_lenders(struct program *program, struct arena *scratch,
+                                struct symbol *symbol)
+{
+    symbol_list all = {0};
+    size_t walk = describe_state(program, symbol)->visit = ++program->walks;
+    *LIST_PUSH(scratch, &all) = symbol;
+    for (size_t next = 0; next < all.count; next++) {
+        symbol = all.items[next];
+        for (size_t i = 0; i < symbol->declarations.count && program_spend(program, 1); i++) {
+            const struct declaration *declaration = symbol->declarations.items[i];
+            bool has_bases =
+                declaration->kind == DECLARED_CLASS || declaration->kind == DECLARED_INTERFACE;
+            if ((next && !has_bases) ||
+                !program_spend(program, declaration->head.size / BYTES_IN_A_NAME))
+                continue;
+            name_list names = anatomy_mentions(scratch, declaration->head);
+            for (size_t j = 0; j < names.count; j++) {
+                struct symbol *other = program_lookup(program, declaration->scope, names.items[j]);
+                if (can_lend(program, other, walk))
+                    *LIST_PUSH(scratch, &all) = other;
+            }
+        }
+    }
+    return all;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return bytes_compare(((const struct named_symbol *)a)->name,
+                         ((const struct named_symbol *)b)->name);
+}
+
+static void add_namespace(struct member_list *list, struct symbol *symbol, struct buffer *digests)
+{
+    struct program *program = list->program;
+    const struct symbol_table *table = program_exports(program, symbol);
+    LIST_OF(struct named_symbol) sorted = {0};
+    for (size_t i = 0; i < table->list.count && program_spend(program, 1); i++) {
+        struct named_symbol export = table->list.items[i];
+        export.symbol = program_resolve(program, export.symbol);
+        *LIST_PUSH(&list->scratch, &sorted) = export;
+        json_t *member = named(export.name, brief_of(program, export.symbol));
+        if (doc_text_is(member, "path", list->path))
+            json_object_del(member, "path");
+        list->items = list->items ? list->items : json_array();
+        json_array_append_new(list->items, member);
+    }
+    LIST_SORT(&sorted, compare_names);
+    for (size_t i = 0; i < sorted.count; i++) {
+        buffer_add(digests, sorted.items[i].name);
+        buffer_add(digests, tokens_digest(program, sorted.items[i].symbol));
+    }
+}
+
+static const char *path_of(const struct symbol *symbol)
+{
+    const struct declaration *lead = leading(symbol);
+    return lead                   ? lead->scope->outline->path
+           : symbol->bodies.count ? symbol->bodies.items[0]->outline->path
+                                  : NULL;
+}
+
+static json_t *whole_of(struct program *program, struct named_symbol export, bool with_namespace)
+{
+    struct symbol *symbol = export.symbol;
+    json_t *whole = named(export.name, brief_of(program, symbol));
+    struct member_list list = {program, path_of(symbol)};
+    struct buffer digests = {0};
+    symbol_list sources = with_lenders(program, &list.scratch, symbol);
+    for (size_t i = 0; i < sources.count; i++) {
+        buffer_add(&digests, tokens_digest(program, sources.items[i]));
+        if (i == 0 || sources.items[i]->description->lent++ < MOST_LOANS)
+            members_add(&list, sources.items[i]);
+    }
+    if (with_namespace && symbol->bodies.count)
+        add_namespace(&list, symbol, &digests);
+    set_digest(&list.scratch, whole, &digests);
+
+    json_t *values = members_values(program, symbol);
+    json_t *members = members_finish(&list);
+    symbol->description->weight = json_array_size(values) + json_array_size(members);
+    if (values)
+        json_object_set_new_nocheck(whole, "values", values);
+    if (members)
+        json_object_set_new_nocheck(whole, "members", members);
+    return whole;
+}
+
+void describe_export(struct program *program, json_t *exports, struct named_symbol export)
+{
+    struct arena *arena = program->resolver->arena;
+    struct bytes comment = export.symbol->is_alias ? leading(export.symbol)->doc : BYTES("");
+    export.symbol = program_resolve(program, export.symbol);
+    struct description *description = describe_state(program, export.symbol);
+    if (!program_spend(program, 1 + description->weight))
+        return;
+    if (!description->whole)
+        description->whole = doc_adopt(arena, whole_of(program, export, true));
+    bool same_name =
+        bytes_equal(doc_bytes(json_object_get(description->whole, "name")), export.name);
+    json_t *item = same_name && !comment.size ? json_incref(description->whole)
+                                              : named(export.name, description->whole);
+    /* A re-export may have a comment of its own, often to deprecate an old name. */
+    describe_set_doc(arena, item, comment);
+    json_array_append_new(exports, item);
+}
+
+void describe_assigned(struct program *program, json_t *entry, struct named_symbol assigned)
+{
+    if (program_spend(program, 1))
+        json_object_set_new(entry, "assigned", whole_of(program, assigned, false));
+}
+
+static void add_static(struct member_list *list, json_t *exports, const struct field *field,
+                       const char *path)
+{
+    if (!program_spend(list->program, 1) || !map_add(&list->scratch, list->by_name, field->name))
+        return;
+    json_t *item = members_describe(list, field, path);
+    struct buffer tokens = {0};
+    anatomy_normalize(&tokens, field->text);
+    set_digest(&list->scratch, item, &tokens);
+    json_array_append_new(exports, item);
+}
+
+void describe_statics(struct program *program, json_t *exports, struct symbol *symbol)
+{
+    const struct description *description = describe_read(program, symbol);
+    struct member_list list = {program};
+    for (size_t i = 0; i < symbol->own.list.count && program_spend(program, 1); i++)
+        map_add(&list.scratch, list.by_name, symbol->own.list.items[i].name);
+    for (size_t i = 0; i < symbol->declarations.count; i++) {
+        const struct declaration *declaration = symbol->declarations.items[i];
+        const char *path = declaration->scope->outline->path;
+        const struct anatomy *anatomy = &description->anatomies.items[i];
+        if (declaration->kind == DECLARED_CLASS)
+            add_static(&list, exports,
+                       &(struct field){BYTES("prototype"), "property", BYTES("prototype"),
+                                       .line = declaration->line},
+                       path);
+        for (size_t j = 0; j < anatomy->fields.count && program_spend(program, 1); j++) {
+            const struct field *field = &anatomy->fields.items[j];
+            if ((field->is_static || declaration->kind == DECLARED_ENUM) &&
+                !bytes_starts(field->name, BYTES("[")))
+                add_static(&list, exports, field, path);
+        }
+    }
+    members_finish(&list);
+}

@@ -1,0 +1,84 @@
+/* The functions of C headers, and which bundled library has each. */
+#include "formats/base/doc.h"
+#include "formats/code/header.h"
+#include "inspect/code/code.h"
+
+bool headers_is_header(const char *path)
+{
+    return bytes_ends(bytes_str(path), BYTES(".h"));
+}
+
+void headers_visit(struct visit *visit, struct api_facts *facts)
+{
+    struct error error;
+    facts->header = ARENA_NEW(visit->arena, struct header);
+    if (!header_read(visit->arena, visit->data, facts->header, &error))
+        report_finding(visit_report(visit), &code_rules[CODE_DECLARATIONS_UNREAD],
+                       visit->member->path, "%s", error.message);
+}
+
+/* A function's `exported_by`, which every header that declares it shares. */
+static json_t *exporters_of(struct arena *arena, struct map *exporters, struct bytes name)
+{
+    void **slot = map_slot(arena, exporters, name);
+    return *slot = *slot ? *slot : doc_adopt(arena, json_array());
+}
+
+static json_t *describe(struct arena *arena, const struct header *header, struct map *exporters)
+{
+    json_t *functions = json_array();
+    for (size_t i = 0; i < header->functions.count; i++) {
+        const struct header_function *function = &header->functions.items[i];
+        json_array_append_new(functions,
+                              json_pack("{sososIsO}", "name", doc_string(function->name),
+                                        "signature", doc_string(function->signature), "line",
+                                        (json_int_t)function->line, "exported_by",
+                                        exporters_of(arena, exporters, function->name)));
+    }
+    return functions;
+}
+
+/* Mach-O and 32-bit Windows put "_" before a C name; stdcall and ELF versions add "@...". */
+static json_t *exporters_of_symbol(const struct map *exporters, struct bytes symbol, bool decorated)
+{
+    symbol = bytes_until(symbol, '@');
+    json_t *found = NULL;
+    if (decorated && bytes_starts(symbol, BYTES("_")))
+        found = map_get(exporters, bytes_from(symbol, 1));
+    return found ? found : map_get(exporters, symbol);
+}
+
+static void match_exports(const json_t *native, const struct map *exporters)
+{
+    json_t *path = json_object_get(native, "path");
+    const json_t *symbols = json_object_get(native, "exports");
+    bool decorated = doc_text_is(native, "format", "macho") ||
+                     doc_text_is(native, "format", "ar") ||
+                     (doc_text_is(native, "format", "pe") && doc_text_is(native, "arch", "x86"));
+    for (size_t i = 0; i < json_array_size(symbols); i++) {
+        json_t *paths =
+            exporters_of_symbol(exporters, doc_bytes(json_array_get(symbols, i)), decorated);
+        /* The slices of one file follow each other. */
+        if (paths && !json_equal(json_array_get(paths, json_array_size(paths) - 1), path))
+            json_array_append(paths, path);
+    }
+}
+
+void headers_finish(struct fact_finder *finder)
+{
+    struct scan *scan = finder->scan;
+    struct map exporters = {0};
+    for (size_t i = 0; i < scan->members.count; i++) {
+        const struct member *member = scan->members.items[i];
+        const struct api_facts *facts =
+            headers_is_header(member->path) ? code_facts(finder, member) : NULL;
+        if (facts && facts->header && facts->header->functions.count)
+            json_array_append_new(doc_array(scan->report, "headers"),
+                                  json_pack("{soso}", "path", doc_string(bytes_str(member->path)),
+                                            "functions",
+                                            describe(&scan->arena, facts->header, &exporters)));
+    }
+    const json_t *natives = json_object_get(scan->report, "natives");
+    for (size_t i = 0; exporters.count && i < json_array_size(natives); i++)
+        match_exports(json_array_get(natives, i), &exporters);
+}

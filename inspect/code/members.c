@@ -1,0 +1,128 @@
+/* The `members` and `values` of an export. */
+#include "formats/code/signature.h"
+#include "inspect/code/describe.h"
+
+json_t *members_describe(struct member_list *list, const struct field *field, const char *path)
+{
+    json_t *member = json_object();
+    json_object_set_new_nocheck(member, "name", doc_string(field->name));
+    json_object_set_new_nocheck(member, "kind", json_string_nocheck(field->kind));
+    json_object_set_new_nocheck(member, "signature",
+                                doc_string(signature_of(&list->scratch, field->text)));
+    describe_set_doc(&list->scratch, member, field->doc);
+    if (path != list->path)
+        doc_set_text(member, "path", path);
+    doc_set_integer(member, "line", field->line);
+    return member;
+}
+
+static void add_overload(struct member_list *list, json_t *member, const struct field *field)
+{
+    struct bytes known = doc_bytes(json_object_get(member, "signature"));
+    if (known.size > SIGNATURE_LONGEST)
+        return;
+    struct bytes added = signature_of(&list->scratch, field->text);
+    if (bytes_contains(known, added))
+        return;
+    const char *both =
+        arena_printf(&list->scratch, "%.*s; %.*s", BYTES_ARG(known), BYTES_ARG(added));
+    json_object_set_new(
+        member, "signature",
+        doc_string(signature_clip(&list->scratch, bytes_str(both), SIGNATURE_LONGEST)));
+}
+
+/* The branches of a union may each give a property another value. */
+static void add_values(struct member_list *list, json_t *member, struct bytes type)
+{
+    if (bytes_until(type, '"').size == type.size && bytes_until(type, '\'').size == type.size)
+        return;
+    struct alternatives found = anatomy_alternatives(&list->scratch, type, false);
+    for (size_t i = 0; i < found.strings.count && program_spend(list->program, 1); i++) {
+        struct bytes value = found.strings.items[i];
+        const char *key = arena_printf(&list->scratch, "%p %.*s", (void *)member, BYTES_ARG(value));
+        if (map_add(&list->scratch, &list->values, bytes_str(key)))
+            json_array_append_new(doc_array(member, "values"), doc_string(value));
+    }
+}
+
+static void add_field(struct member_list *list, const struct field *field, const char *path)
+{
+    void **slot = map_slot(&list->scratch, &list->by_name[field->is_static], field->name);
+    json_t *member = *slot;
+    if (!member) {
+        list->items = list->items ? list->items : json_array();
+        *slot = member = members_describe(list, field, path);
+        json_array_append_new(list->items, member);
+    } else if (!field->is_nested) {
+        add_overload(list, member, field);
+    }
+    add_values(list, member, field->type);
+}
+
+void members_add(struct member_list *list, struct symbol *symbol)
+{
+    const struct description *description = describe_read(list->program, symbol);
+    for (size_t i = 0; i < description->anatomies.count; i++) {
+        const struct anatomy *anatomy = &description->anatomies.items[i];
+        for (size_t j = 0; j < anatomy->fields.count && program_spend(list->program, 1); j++)
+            if (!anatomy->fields.items[j].is_private)
+                add_field(list, &anatomy->fields.items[j],
+                          symbol->declarations.items[i]->scope->outline->path);
+    }
+}
+
+json_t *members_finish(struct member_list *list)
+{
+    arena_free(&list->scratch);
+    return list->items;
+}
+
+struct value_search {
+    struct program *program;
+    struct arena scratch;
+    LIST_OF(struct symbol *) queue;
+    struct map seen;
+    json_t *values;
+    size_t walk;
+};
+
+static void enqueue(struct value_search *search, struct symbol *symbol)
+{
+    struct description *description = symbol ? describe_state(search->program, symbol) : NULL;
+    if (description && description->visit != search->walk) {
+        description->visit = search->walk;
+        *LIST_PUSH(&search->scratch, &search->queue) = symbol;
+    }
+}
+
+static void add_alternatives(struct value_search *search, const struct declaration *declaration,
+                             struct bytes type)
+{
+    struct program *program = search->program;
+    struct alternatives found =
+        anatomy_alternatives(&search->scratch, type, declaration->kind == DECLARED_CONST);
+    for (size_t i = 0; i < found.strings.count && program_spend(program, 1); i++) {
+        search->values = search->values ? search->values : json_array();
+        if (map_add(&search->scratch, &search->seen, found.strings.items[i]))
+            json_array_append_new(search->values, doc_string(found.strings.items[i]));
+    }
+    for (size_t i = 0; i < found.names.count && program_spend(program, 1); i++)
+        enqueue(search, program_lookup(program, declaration->scope, found.names.items[i]));
+}
+
+json_t *members_values(struct program *program, struct symbol *symbol)
+{
+    struct value_search search = {program, .walk = ++program->walks};
+    enqueue(&search, symbol);
+    for (size_t next = 0; next < search.queue.count; next++) {
+        symbol = search.queue.items[next];
+        for (size_t i = 0; i < symbol->declarations.count && program_spend(program, 1); i++) {
+            const struct declaration *declaration = symbol->declarations.items[i];
+            if (declaration->kind == DECLARED_TYPE || declaration->kind == DECLARED_CONST)
+                add_alternatives(&search, declaration,
+                                 describe_read(program, symbol)->anatomies.items[i].type);
+        }
+    }
+    arena_free(&search.scratch);
+    return search.values;
+}

@@ -1,0 +1,178 @@
+/* The `scripts` section: what each script reaches for, grouped by what it is. */
+#include "formats/base/doc.h"
+#include "formats/base/limits.h"
+#include "inspect/code/code.h"
+#include "inspect/mechanisms/evidence.h"
+#include "inspect/scan/analyses.h"
+
+enum { PLACES_OF_A_USE = 20, PLACES_OF_A_NAME = 5 };
+
+/* All the sightings of one name. */
+struct tally {
+    struct bytes name;
+    size_t count;
+    json_t *details, *places;
+};
+
+struct group {
+    struct map by_name;
+    LIST_OF(struct tally *) tallies;
+    LIST_OF(const char *) paths;
+};
+
+struct summary {
+    struct scan *scan;
+    struct group groups[TOPIC_COUNT];
+    uint64_t files, bytes, names;
+    json_t *irregular;
+};
+
+static void hear_string(void *visit, struct bytes content)
+{
+    evidence_script_string(visit, content);
+}
+
+/* By name, whatever the content looks like: Node.js would run it all the same. */
+static void visit_member(struct visit *visit)
+{
+    struct member *member = visit->member;
+    if (!script_is_javascript(bytes_str(member->path), visit->data))
+        return;
+    struct script *script = member->facts[ANALYSIS_SCRIPTS] =
+        ARENA_NEW(visit->arena, struct script);
+    struct string_listener listener = {hear_string, visit, EVIDENCE_SHORTEST};
+    struct error error;
+    if (!script_read(visit->arena, visit->data, &listener, script, &error))
+        report_finding(visit_report(visit), &code_rules[CODE_SCRIPT_UNREAD], member->path, "%s",
+                       error.message);
+}
+
+static struct tally *tally_of(struct summary *summary, struct group *group, struct bytes name)
+{
+    struct arena *arena = &summary->scan->arena;
+    void **slot = map_slot(arena, &group->by_name, name);
+    if (!*slot) {
+        struct tally *tally = *slot = ARENA_NEW(arena, struct tally);
+        *tally = (struct tally){name, .places = json_array()};
+        *LIST_PUSH(arena, &group->tallies) = tally;
+        summary->names++;
+    }
+    return *slot;
+}
+
+static void add_sighting(struct summary *summary, const struct sighting *sighting, const char *path)
+{
+    struct group *group = &summary->groups[sighting->topic];
+    if (!group->paths.count || group->paths.items[group->paths.count - 1] != path)
+        *LIST_PUSH(&summary->scan->arena, &group->paths) = path;
+    struct tally *tally = tally_of(summary, group, sighting->name);
+    tally->count += sighting->count;
+    if (sighting->detail.size) {
+        tally->details = tally->details ? tally->details : json_array();
+        json_array_append_new(tally->details, doc_string(sighting->detail));
+        summary->names++;
+    }
+    size_t most = sighting->topic < CAPABILITY_COUNT ? PLACES_OF_A_USE : PLACES_OF_A_NAME;
+    if (json_array_size(tally->places) >= most && !summary->scan->request->options->verbose)
+        return;
+    json_t *place = json_object();
+    doc_set_text(place, "path", path);
+    doc_set_integer(place, "line", sighting->line);
+    if (sighting->detail.size)
+        json_object_set_new(place, "detail", doc_string(sighting->detail));
+    json_array_append_new(tally->places, place);
+}
+
+static void add_script(struct summary *summary, const struct member *member,
+                       const struct script *script)
+{
+    summary->files++;
+    summary->bytes += member->size;
+    if (script->irregular)
+        json_array_append_new(summary->irregular, doc_string(bytes_str(member->path)));
+    for (size_t i = 0; i < script->sightings.count && summary->names <= limit_of(LIMIT_SYMBOLS);
+         i++)
+        add_sighting(summary, &script->sightings.items[i], member->path);
+}
+
+static int compare_tallies(const void *a, const void *b)
+{
+    return bytes_compare((*(struct tally *const *)a)->name, (*(struct tally *const *)b)->name);
+}
+
+static json_t *describe_tallies(struct group *group)
+{
+    json_t *items = json_array();
+    LIST_SORT(&group->tallies, compare_tallies);
+    for (size_t i = 0; i < group->tallies.count; i++) {
+        const struct tally *tally = group->tallies.items[i];
+        if (tally->details)
+            doc_sort_unique(tally->details);
+        json_array_append_new(items, json_pack("{sosIso*so}", "name", doc_string(tally->name),
+                                               "count", (json_int_t)tally->count, "details",
+                                               tally->details, "places", tally->places));
+    }
+    return items;
+}
+
+static json_t *describe_capability(enum topic topic, struct group *group)
+{
+    json_t *paths = json_array();
+    for (size_t i = 0; i < group->paths.count; i++)
+        json_array_append_new(paths, doc_string(bytes_str(group->paths.items[i])));
+    return json_pack("{sssoso}", "name", topic_name(topic), "paths", paths, "uses",
+                     describe_tallies(group));
+}
+
+static void describe(struct summary *summary, json_t *scripts)
+{
+    doc_set_integer(scripts, "files", summary->files);
+    doc_set_integer(scripts, "bytes", summary->bytes);
+    json_t *capabilities = doc_array(scripts, "capabilities");
+    for (enum topic topic = 0; topic < TOPIC_COUNT; topic++) {
+        struct group *group = &summary->groups[topic];
+        if (topic >= CAPABILITY_COUNT)
+            json_object_set_new(scripts, topic_name(topic), describe_tallies(group));
+        else if (group->tallies.count)
+            json_array_append_new(capabilities, describe_capability(topic, group));
+    }
+    size_t irregular = json_array_size(summary->irregular);
+    if (!irregular)
+        return;
+    json_object_set(scripts, "irregular", summary->irregular);
+    report_not_checked(summary->scan->report,
+                       "Parts of %zu script%s, such as %s, may have been misread: a string or "
+                       "comment has no end, as happens with JSX.",
+                       irregular, irregular == 1 ? "" : "s",
+                       json_string_value(json_array_get(summary->irregular, 0)));
+}
+
+static void finish(struct scan *scan)
+{
+    struct fact_finder finder = {scan, ANALYSIS_SCRIPTS};
+    struct summary summary = {scan, .irregular = doc_adopt(&scan->arena, json_array())};
+    const struct rule *unread = &code_rules[CODE_SCRIPT_UNREAD];
+    for (size_t i = 0; i < scan->members.count; i++) {
+        const struct member *member = scan->members.items[i];
+        const struct script *script = code_facts(&finder, member);
+        if (script)
+            add_script(&summary, member, script);
+        else if (!member->visited && script_is_javascript(bytes_str(member->path), BYTES("")))
+            report_finding(
+                scan->report, unread, member->path,
+                "is too large, or is a hard link to a file that is not named as a script");
+    }
+    struct error error;
+    if (!limit_allows(LIMIT_SYMBOLS, summary.names, &error))
+        report_finding(scan->report, unread, NULL, "%s", error.message);
+
+    bool installs =
+        scan->manifest && json_object_size(doc_at(scan->report, "package.install_scripts"));
+    if (summary.files || installs) {
+        json_t *scripts = doc_object(scan->report, "scripts");
+        describe(&summary, scripts);
+        install_describe(&finder, scripts);
+    }
+}
+
+const struct analysis_steps scripts_analysis = {.visit = visit_member, .finish = finish};
