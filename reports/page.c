@@ -19,6 +19,11 @@ static const char *inert(struct page *page, struct bytes text, bool keep_layout)
     return keep(page, &safe);
 }
 
+const char *page_inert(struct page *page, struct bytes text)
+{
+    return inert(page, text, false);
+}
+
 static struct block *add_block(struct page *page, enum block_type type)
 {
     struct block *block = LIST_PUSH(&page->arena, &page->blocks);
@@ -37,7 +42,7 @@ static void add_span(struct page *page, enum tone tone, const char *text)
 __attribute__((format(printf, 3, 0))) static void add_formatted(struct page *page, enum tone tone,
                                                                 const char *format, va_list args)
 {
-    add_span(page, tone, inert(page, bytes_str(arena_vprintf(&page->arena, format, args)), false));
+    add_span(page, tone, page_inert(page, bytes_str(arena_vprintf(&page->arena, format, args))));
 }
 
 /* Ends each function that takes `format, ...`. */
@@ -61,7 +66,7 @@ void page_section(struct page *page, const char *format, ...)
 
 void page_field(struct page *page, const char *label, enum tone tone, const char *format, ...)
 {
-    add_block(page, BLOCK_FIELD)->label = inert(page, bytes_str(label), false);
+    add_block(page, BLOCK_FIELD)->label = page_inert(page, bytes_str(label));
     ADD_ARGUMENTS(tone);
 }
 
@@ -78,7 +83,7 @@ void page_add(struct page *page, enum tone tone, const char *format, ...)
 
 void page_column(struct page *page, const char *heading)
 {
-    add_span(page, TONE_PLAIN, inert(page, bytes_str(heading), false));
+    add_span(page, TONE_PLAIN, page_inert(page, bytes_str(heading)));
     page->blocks.items[page->blocks.count - 1].columns++;
 }
 
@@ -104,9 +109,9 @@ const char *page_value(struct page *page, const json_t *object, const char *path
     if (!value || json_is_null(value))
         return "";
     if (json_is_string(value))
-        return inert(page, doc_bytes(value), false);
+        return page_inert(page, doc_bytes(value));
     char *dumped = json_dumps(value, JSON_ENCODE_ANY);
-    const char *text = inert(page, bytes_str(dumped), false);
+    const char *text = page_inert(page, bytes_str(dumped));
     free(dumped);
     return text;
 }
@@ -119,7 +124,7 @@ const char *page_join(struct page *page, const json_t *values, size_t most)
     void *at = json_object_iter((json_t *)values);
     for (size_t i = 0; i < shown; i++, at = json_object_iter_next((json_t *)values, at))
         buffer_printf(&joined, "%s%s", i ? ", " : "",
-                      at ? json_object_iter_key(at)
+                      at ? page_inert(page, bytes_str(json_object_iter_key(at)))
                          : page_value(page, json_array_get(values, i), NULL));
     if (shown < count)
         buffer_printf(&joined, " and %s", page_count(page, count - shown, "more", "more"));

@@ -53,6 +53,7 @@ void page_code(struct page *page, struct bytes text);
 
 /* Words for the calls above. They live as long as the page. */
 
+const char *page_inert(struct page *page, struct bytes text);
 /* The value at a doc_at path, whatever its type; "" if absent or null. A NULL path is `object`. */
 const char *page_value(struct page *page, const json_t *object, const char *path);
 /* "a, b and 3 more": an array's values or an object's keys. `most` 0 means all. */
