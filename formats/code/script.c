@@ -112,8 +112,11 @@ static size_t read_template(struct pass *pass, size_t at)
 }
 
 /* Braces matter only inside a substitution, to find its end. */
-static size_t read_brace(struct pass *pass, size_t at, bool opening)
+static size_t read_brace(struct pass *pass, size_t at, uint8_t byte)
 {
+    bool opening = byte == '{';
+    if (!pass->depth || (!opening && byte != '}'))
+        return at + 1;
     size_t *open = &pass->braces.items[pass->depth - 1];
     if (!opening && *open == 0) {
         pass->depth--;
@@ -151,7 +154,7 @@ static bool read_all(struct pass *pass, struct error *error)
              : syntax_is_word(byte)      ? read_word(scanner, at)
              : byte == '/'               ? syntax_skip_slash(&scanner->syntax, at)
              : byte == '`'               ? read_template(pass, at)
-                                         : read_brace(pass, at, byte == '{');
+                                         : read_brace(pass, at, byte);
     }
     return limit_allows(LIMIT_DEPTH, pass->depth, error) &&
            limit_allows(LIMIT_SYMBOLS, scanner->candidates.count, error);

@@ -1,6 +1,6 @@
 /*
  * Finds the few places in JavaScript that are worth a look: quotes, slashes, and the starts of
- * chosen words. It misses none, but some of the words that it offers are not the chosen ones.
+ * chosen words. It misses none, but may also stop at any other byte.
  */
 #pragma once
 
