@@ -1,6 +1,7 @@
 # The manual pages and shell completions, for `make install`.
 
-SHARE = $(DESTDIR)$(PREFIX)/share
+# Debian's zsh looks in one folder for packages, and in another under /usr/local.
+ZSH_FOLDER = $(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
 
 .PHONY: install install-docs
 install: install-docs
@@ -9,4 +10,4 @@ install-docs:
 	install -Dm644 -t $(SHARE)/man/man5 $(wildcard docs/man/*.5)
 	install -Dm644 docs/completion/assay.bash $(SHARE)/bash-completion/completions/assay
 	ln -sf assay $(SHARE)/bash-completion/completions/assay-trial
-	install -Dm644 docs/completion/assay.zsh $(SHARE)/zsh/site-functions/_assay
+	install -Dm644 docs/completion/assay.zsh $(SHARE)/zsh/$(ZSH_FOLDER)/_assay

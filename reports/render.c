@@ -57,7 +57,11 @@ static const struct {
                       {".sarif", ".sarif.json"},
                       REPORT | DIFF | RECEIPT_DIFF,
                       .render = sarif_render},
-    [FORMAT_CYCLONEDX] = {"cyclonedx", {".cdx", ".cdx.json", ".bom.json"}, 0, .single = true},
+    [FORMAT_CYCLONEDX] = {"cyclonedx",
+                          {".cdx", ".cdx.json", ".bom.json"},
+                          REPORT,
+                          .single = true,
+                          .render = cyclonedx_render},
 };
 
 bool format_named(const char *name, enum format *format)

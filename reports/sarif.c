@@ -80,11 +80,12 @@ static json_t *uri_of(struct bytes source, struct bytes member)
 static json_t *location_of(const json_t *subject, const json_t *finding)
 {
     struct bytes member = doc_bytes(doc_at(finding, "path"));
-    bool in_lockfile = doc_at(subject, "lockfile") != NULL;
-    bool placed = stays_inside(member);
-    json_t *place = json_pack("{s:{s:o}}", "artifactLocation", "uri",
-                              uri_of(doc_bytes(doc_at(subject, "artifact.source")),
-                                     placed && !in_lockfile ? member : BYTES("")));
+    /* What is found in a dependency is placed at the lockfile or package that brings it. */
+    bool placed =
+        stays_inside(member) && !doc_at(finding, "package") && !doc_text(subject, "tree.lockfile");
+    json_t *place = json_pack(
+        "{s:{s:o}}", "artifactLocation", "uri",
+        uri_of(doc_bytes(doc_at(subject, "artifact.source")), placed ? member : BYTES("")));
     json_int_t line = doc_integer(finding, "line");
     json_int_t offset = doc_integer(finding, "offset");
     if (placed && line > 0)
@@ -168,7 +169,7 @@ void sarif_render(struct buffer *out, const json_t *documents, const struct rend
     size_t i;
     const json_t *document;
     json_array_foreach (documents, i, document) {
-        const json_t *subject = doc_at(document, "artifact") ? document : doc_at(document, "new");
+        const json_t *subject = doc_at(document, "new") ? doc_at(document, "new") : document;
         size_t j;
         const json_t *finding;
         json_array_foreach (doc_at(document, "findings"), j, finding)

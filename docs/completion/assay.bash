@@ -7,7 +7,7 @@ _assay_options() {
     local reporting='--format --verbose -v'
     local judging="$reporting --fail-on --waivers"
     local checking='--sha256 --integrity --checksums --attestations --repository --sigstore-root
-        --registry-keys --trust'
+        --registry-keys --trust --allow-host'
     case $1 in
     inspect) echo "$all $fetching $judging $checking --as --deps" ;;
     verify) echo "$all $fetching $judging $checking --as --installed" ;;
@@ -40,7 +40,7 @@ _assay_value() {
     --cache | --installed | --with) _assay_offer -d ;;
     -o | --output | --waivers | --checksums | --attestations | --sigstore-root | --registry-keys | \
         --trust | --policy | --artifact) _assay_offer -f ;;
-    -j | --jobs | --registry | --sha256 | --integrity | --repository | --allow-execution) ;;
+    -j | --jobs | --registry | --sha256 | --integrity | --repository | --allow-execution | --allow-host) ;;
     *) return 1 ;;
     esac
     return 0

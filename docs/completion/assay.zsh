@@ -2,7 +2,7 @@
 # zsh completion. Install it as _assay in a folder on $fpath.
 
 local program=$words[1] command=${${words[1]:t}#assay-} operands='*:target:_files'
-local -a all fetching reading reporting failing judging trust checking commands own
+local -a all fetching reading reporting failing judging trust checking verbs own
 
 _assay_rules() {
   compadd "$@" -- ${(f)"$($program rules | grep -oE '[a-z]+\.[a-z0-9.-]+  ' | tr -d ' ')"}
@@ -11,11 +11,11 @@ _assay_limits() {
   compadd -S = -- ${(f)"$($program --help | sed -n 's/^  \([a-z-]*\)=.*/\1/p')"}
 }
 _assay_first() {
-  _describe command commands
+  _describe command verbs
   _files
 }
 
-commands=(
+verbs=(
   'inspect:say what an archive holds, and what an install would run'
   'show:print one member'
   'diff:compare two releases, reports or receipts'
@@ -48,6 +48,7 @@ judging=($reporting $failing '--waivers=[accept the findings that this file name
 trust=('--trust=[trust these PEM roots for code signatures]:file:_files')
 checking=(
   $trust
+  '--allow-host=[also fetch the URLs of a lockfile from these hosts]:hosts:_hosts'
   '--sha256=[demand this SHA-256]:digest:'
   '--integrity=[demand this integrity string]:SRI:'
   '--checksums=[demand the digest that this list gives]:file:_files'
@@ -58,7 +59,7 @@ checking=(
 )
 
 if [[ $command != trial ]]; then
-  if (( CURRENT > 2 && $commands[(I)${(b)words[2]}:*] )); then
+  if (( CURRENT > 2 && $verbs[(I)${(b)words[2]}:*] )); then
     command=$words[2]
     shift words
     (( CURRENT-- ))
@@ -74,7 +75,7 @@ case $command in
   verify) own=($fetching $judging $checking
     '--installed=[compare node_modules with the lockfile]:folder:_files -/') ;;
   show) own=($fetching) ;;
-  diff) own=($fetching $judging $trust '--patch[add a unified diff of text members]') ;;
+  diff) own=($fetching $judging $trust '--patch[print a unified diff of text members]') ;;
   card) own=($fetching $reporting $failing
     '--host=[host class]:host:(linux macos windows)'
     '--adapter=[how to call the SDK]:adapter:{compadd mxc mxc-node srt bubblewrap; _files}'
