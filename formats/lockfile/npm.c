@@ -1,4 +1,5 @@
 /* package-lock.json and npm-shrinkwrap.json, versions 1 to 3. */
+#include "formats/base/buffer.h"
 #include "formats/lockfile/reader.h"
 
 static bool flag(const json_t *item, const char *key)
@@ -110,6 +111,45 @@ static bool read_located(struct lock *lock, struct bytes location, const json_t 
     return lock_add(lock, &entry);
 }
 
+/* Looks for `name` as Node.js would from the package at `folder`. */
+static bool is_locked(const json_t *packages, struct bytes folder, const char *name)
+{
+    struct buffer path = {0};
+    bool found = false;
+    for (size_t size = folder.size + 1; !found && size--;) {
+        if (size && size < folder.size &&
+            !bytes_starts(bytes_from(folder, size), BYTES("/node_modules/")))
+            continue;
+        path.size = 0;
+        buffer_printf(&path, "%.*s%snode_modules/%s", BYTES_ARG(bytes_first(folder, size)),
+                      size ? "/" : "", name);
+        found = json_object_get(packages, buffer_string(&path)) != NULL;
+    }
+    buffer_free(&path);
+    return found;
+}
+
+/*
+ * Deleting an entry must not take a package out of the verdict: `npm install` would still fetch it.
+ * npm itself leaves out what optional and bundling packages need, and what linked folders do.
+ */
+static bool add_unlocked(struct lock *lock, const json_t *packages, struct bytes location,
+                         const json_t *item)
+{
+    if ((location.size && !bytes_starts(location, BYTES("node_modules/"))) ||
+        flag(item, "optional") || flag(item, "inBundle") || flag(item, "extraneous") ||
+        json_object_get(item, "bundleDependencies"))
+        return true;
+    const char *name;
+    json_t *spec;
+    json_object_foreach (json_object_get(item, "dependencies"), name, spec)
+        if (!is_locked(packages, location, name) &&
+            !json_object_get(json_object_get(item, "optionalDependencies"), name) &&
+            !lock_add(lock, &(struct lock_entry){bytes_str(name), .source = "unknown"}))
+            return false;
+    return true;
+}
+
 static bool read_flat(struct lock *lock, json_t *packages)
 {
     struct map declared = {0};
@@ -118,7 +158,8 @@ static bool read_flat(struct lock *lock, json_t *packages)
     json_object_foreach (packages, location, item)
         note_aliases(lock, item, &declared);
     json_object_foreach (packages, location, item)
-        if (!read_located(lock, bytes_str(location), item, &declared))
+        if (!read_located(lock, bytes_str(location), item, &declared) ||
+            !add_unlocked(lock, packages, bytes_str(location), item))
             return error_prefix(lock->error, "%.200s", location);
     return true;
 }

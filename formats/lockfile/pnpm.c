@@ -62,6 +62,32 @@ static bool read_package(struct lock *lock, struct bytes key, const json_t *item
     return read_resolution(lock, item, &entry) && lock_add(lock, &entry);
 }
 
+/* Whether a project depends on anything but linked folders. */
+static bool needs_packages(const json_t *project)
+{
+    static const char *const groups[] = {"dependencies", "devDependencies", "optionalDependencies",
+                                         NULL};
+    for (const char *const *group = groups; *group; group++) {
+        const char *name;
+        json_t *item;
+        json_object_foreach (json_object_get(project, *group), name, item)
+            if (!bytes_starts(doc_bytes(json_is_object(item) ? doc_at(item, "version") : item),
+                              BYTES("link:")))
+                return true;
+    }
+    return false;
+}
+
+static bool is_cut_short(const json_t *root)
+{
+    bool needs = needs_packages(root);
+    const char *folder;
+    json_t *project;
+    json_object_foreach (json_object_get(root, "importers"), folder, project)
+        needs |= needs_packages(project);
+    return needs && !json_object_size(json_object_get(root, "packages"));
+}
+
 static bool read_document(struct lock *lock, const json_t *root)
 {
     const char *version = doc_text(root, "lockfileVersion");
@@ -69,6 +95,8 @@ static bool read_document(struct lock *lock, const json_t *root)
         return error_set(lock->error, "it has no lockfileVersion");
     if (!*version || !strchr("569", version[0]) || (version[1] && version[1] != '.'))
         return error_set(lock->error, "lockfileVersion %.20s is not one of 5, 6 and 9", version);
+    if (is_cut_short(root))
+        return error_set(lock->error, "it lists dependencies but no packages");
     json_t *packages;
     if (!lock_object(lock, root, "packages", &packages))
         return false;

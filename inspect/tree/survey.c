@@ -89,7 +89,8 @@ static bool url_names_another(struct survey *survey, const struct node *node)
     if (marker == BYTES_NOT_FOUND)
         return false;
     struct bytes name = doc_bytes(doc_at(node->package, "name"));
-    if (bytes_contains(path, BYTES("/../")) || !ends_in_name(bytes_first(path, marker), name))
+    if (bytes_contains(path, BYTES("/..")) || bytes_contains(path, BYTES("\\")) ||
+        !ends_in_name(bytes_first(path, marker), name))
         return true;
     struct bytes file = bytes_after_last(path, '/');
     struct bytes version = doc_bytes(doc_at(node->package, "version"));
@@ -172,34 +173,43 @@ static void judge_tarball(struct survey *survey, struct node *node)
         add_inspection(survey, node);
 }
 
-/* Maps each location to its node, and each folder that a tarball bundles to what is in it. */
 struct places {
-    struct map holders, bundled;
+    struct map nodes;   /* by location */
+    struct map bundled; /* what each tarball bundles, by bundle_key */
 };
 
-static void index_bundles(struct survey *survey, struct node *node, struct places *places)
+static struct bytes bundle_key(struct survey *survey, const struct node *holder, struct bytes path)
 {
-    size_t i, j;
-    json_t *location, *inner;
-    json_array_foreach (doc_at(node->package, "locations"), i, location) {
-        json_array_foreach (doc_at(node->contents, "package.bundled"), j, inner) {
-            struct bytes path = bytes_str(arena_printf(
-                &survey->arena, "%s/%s", doc_text(location, "path"), doc_text(inner, "path")));
-            *map_slot(&survey->arena, &places->holders, path) = node;
-            *map_slot(&survey->arena, &places->bundled, path) = inner;
-        }
-    }
+    return bytes_str(
+        arena_printf(&survey->arena, "%td/%.*s", holder - survey->nodes.items, BYTES_ARG(path)));
 }
 
-/* It is as good as the tarball that holds it, if one does. */
+static void index_places(struct survey *survey, struct node *node, struct places *places)
+{
+    size_t i;
+    json_t *item;
+    json_array_foreach (doc_at(node->package, "locations"), i, item)
+        *map_slot(&survey->arena, &places->nodes, doc_bytes(doc_at(item, "path"))) = node;
+    json_array_foreach (doc_at(node->contents, "package.bundled"), i, item)
+        *map_slot(&survey->arena, &places->bundled,
+                  bundle_key(survey, node, doc_bytes(doc_at(item, "path")))) = item;
+}
+
+/* It is as good as the nearest tarball around it, if that holds it. */
 static void judge_bundled(struct survey *survey, struct node *node, const struct places *places)
 {
-    struct bytes path =
-        doc_bytes(doc_at(json_array_get(doc_at(node->package, "locations"), 0), "path"));
-    const struct node *holder = map_get(&places->holders, path);
-    const char *other =
-        holder ? other_identity(survey, node, map_get(&places->bundled, path)) : NULL;
-    if (!holder)
+    const json_t *location = json_array_get(doc_at(node->package, "locations"), 0);
+    struct bytes path = doc_bytes(doc_at(location, "path"));
+    const struct node *holder = NULL;
+    size_t size = path.size;
+    while (size && (!holder || !holder->contents))
+        if (path.data[--size] == '/')
+            holder = map_get(&places->nodes, bytes_first(path, size));
+    const json_t *found =
+        holder ? map_get(&places->bundled, bundle_key(survey, holder, bytes_from(path, size + 1)))
+               : NULL;
+    const char *other = found ? other_identity(survey, node, found) : NULL;
+    if (!found)
         conclude(survey, node, TREE_UNAVAILABLE,
                  "it is marked as bundled, but no tarball that was read holds it");
     else if (other)
@@ -222,7 +232,7 @@ static void judge(struct survey *survey, struct node *node)
             survey_finding(survey, node, TREE_OUTSIDE_LINK, NULL,
                            arena_printf(&survey->arena, "is the folder %s", url));
     } else if (has(node, "source", "unknown")) {
-        conclude(survey, node, TREE_UNAVAILABLE, "it is not resolved to a tarball");
+        conclude(survey, node, TREE_UNAVAILABLE, "the lockfile does not resolve it to a tarball");
     } else {
         judge_tarball(survey, node);
     }
@@ -235,7 +245,7 @@ static void judge_all(struct survey *survey)
     for (struct node *node = survey->nodes.items; node < end; node++) {
         if (!doc_at(node->package, "status") && !has(node, "source", "bundled"))
             judge(survey, node);
-        index_bundles(survey, node, &places);
+        index_places(survey, node, &places);
     }
     for (struct node *node = survey->nodes.items; node < end; node++)
         if (has(node, "source", "bundled"))

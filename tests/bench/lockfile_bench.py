@@ -24,9 +24,10 @@ def serve_project(registry, project):
         if location:
             algorithm, digest = entry["integrity"].split("-", 1)
             text = base64.b64decode(digest).hex()
-            cached = real / "cache/_cacache/content-v2" / algorithm / text[:2] / text[2:4] / text[4:]
+            cached = real / f"cache/_cacache/content-v2/{algorithm}/{text[:2]}/{text[2:4]}"
             name = entry.get("name", location.rsplit("node_modules/", 1)[1])
-            entry["resolved"] = registry.serve(tarball_path(name, entry["version"]), cached.read_bytes())
+            entry["resolved"] = registry.serve(tarball_path(name, entry["version"]),
+                                               (cached / text[4:]).read_bytes())
     (project / "package-lock.json").write_text(json.dumps(lock, indent=2))
     shutil.copy(real / "package.json", project)
     return len(registry.files)
@@ -36,7 +37,8 @@ def run():
     with tempfile.TemporaryDirectory() as scratch, Registry() as registry:
         project = Path(scratch)
         count = serve_project(registry, project)
-        options = {"cwd": project, "env": manager_environment(project / "home", registry.url), "runs": 3}
+        options = {"cwd": project, "env": manager_environment(project / "home", registry.url),
+                   "runs": 3}
         verify = [ASSAY, "verify", "package-lock.json", "--cache", "ours"]
         install = ["npm", "ci", "--cache", "theirs", *QUIET]
 
@@ -46,6 +48,7 @@ def run():
         target = "at most 0.33 of `npm ci --ignore-scripts`; under 200 MiB"
         compare(f"verify a lockfile of {count} tarballs, cold caches", verify, install, target,
                 before=remove("ours", "theirs", "node_modules"), **options)
-        compare("the same, warm caches", verify, install, target, before=remove("node_modules"), **options)
+        compare("the same, warm caches", verify, install, target, before=remove("node_modules"),
+                **options)
         compare("the same, with --installed", [*verify, "--installed", "node_modules"], **options)
         compare("inspect the lockfile, warm cache", [ASSAY, "inspect", *verify[2:]], **options)

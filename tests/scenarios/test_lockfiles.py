@@ -66,7 +66,8 @@ def named(result, rule):
 def test_every_format_verifies_however_it_was_saved(project, name):
     text = WRITERS[name](project.both())
     windows = "\ufeff" + text.replace("\n", "\r\n\r\n")
-    for saved_as, content in [(name, text), (name, windows), ("renamed", windows.encode("utf-16-le"))]:
+    wide = windows.encode("utf-16-le")
+    for saved_as, content in [(name, text), (name, windows), ("renamed", wide)]:
         result = project.check(content, name=saved_as, status=0)
         assert statuses(result) == {"@s/b": "verified", "a": "verified"}
         assert result.findings() == []
@@ -93,7 +94,9 @@ def test_a_swapped_tarball_is_named(project, name):
     ("pnpm-lock.yaml", "lockfileVersion: '9.0'\npackages: {a: 1, a: 2}", "repeated"),
     ("pnpm-lock.yaml", "lockfileVersion: &v '9.0'\npackages: *v", "aliases"),
     ("pnpm-lock.yaml", "lockfileVersion: '9.0'\nsnapshots: {a@1.0.0: {}}", "snapshots"),
-    ("pnpm-lock.yaml", "a: " + "[" * 1000, "--limit depth"),
+    ("pnpm-lock.yaml", "lockfileVersion: '9.0'\nimporters: {.: {dependencies: {a: {version: 1}}}}",
+     "no packages"),
+    pytest.param("pnpm-lock.yaml", "a: " + "[" * 1000, "--limit depth", id="deep"),
     ("bun.lock", '{"lockfileVersion": 1, "packages": {"a": {}}}', "a: "),
     ("bun.lockb", "#!/usr/bin/env bun\n", "--save-text-lockfile"),
 ])
@@ -115,8 +118,19 @@ def test_one_failure_hides_no_other(project):
     assert named(result, "tree.git-source") == ["cloned@1.0.0"]
     assert named(result, "tree.no-integrity") == ["holder@1.0.0"]
     for name in ("gone", "cloned", "holder"):
-        assert project.check({name: lock[name]}, status=3).check("lockfile")["status"] == "unavailable"
+        alone = project.check({name: lock[name]}, status=3)
+        assert alone.check("lockfile")["status"] == "unavailable"
     assert project.check(lock, "--jobs", 1).json == project.check(lock, "--jobs", 5).json
+
+
+def test_a_dependency_without_an_entry_is_not_verified(project):
+    lock = {"a": project.entry("a", dependencies={"holder": "1"}),
+            "@s/b": project.entry("@s/b", dependencies={"holder": "1", "a": "1"}),
+            "a/node_modules/holder": project.entry("holder", dependencies={"in": "2", "a": "1"},
+                                                   bundleDependencies=["in"])}
+    assert named(project.check(lock, status=3), "tree.unavailable") == ["holder"]
+    del lock["@s/b"]
+    project.check(lock, status=0)
 
 
 def test_sha1_is_weak_but_checked(project):
@@ -178,7 +192,8 @@ def test_local_tarballs_and_folders(project):
 
 
 def test_what_is_wrong_inside_a_tarball_counts(project):
-    broken = project.registry.publish(tgz({"package.json": "{"}, "package/"), name="c", version="1.0.0")
+    broken = project.registry.publish(tgz({"package.json": "{"}, "package/"),
+                                      name="c", version="1.0.0")
     result = project.check({"c": locked(broken)}, status=1)
     assert named(result, "package.manifest-unreadable") == ["c@1.0.0"]
     assert result.check("lockfile")["status"] == "unavailable"
@@ -205,7 +220,8 @@ def test_inspecting_a_lockfile_shows_scripts_and_native_code(project):
     assert {package["name"]: (list(package["install_scripts"]), len(package["natives"]))
             for package in result.json["packages"]} == {
                 "a": ([], 0), "@s/b": (["postinstall"], 1), "g": (["install"], 0)}
-    text = project.check(lock, "--fail-on", "medium", command="inspect", format="text", status=1).out
+    text = project.check(lock, "--fail-on", "medium", command="inspect", format="text",
+                         status=1).out
     assert "@s/b@1.0.0 postinstall: node go.js" in text and "in @s/b@1.0.0 (1)" in text
 
 
@@ -216,7 +232,8 @@ def test_deps_follow_the_tree_and_the_registry_manifest(project):
                "optionalDependencies": {"aix": "1"}, "devDependencies": {"absent": "1"}}
     project.registry.publish(npm_tarball(**shipped), dependencies={"mid": "1", "a": "1"})
     result = project.run("top", "--deps", status=0)
-    assert statuses(result) == {"mid": "verified", "a": "verified", "@s/b": "verified", "aix": "skipped"}
+    assert statuses(result) == {
+        "mid": "verified", "a": "verified", "@s/b": "verified", "aix": "skipped"}
     assert named(result, "package.install-script") == ["@s/b@1.0.0"]
 
 
@@ -273,10 +290,11 @@ def test_installed_names_each_difference(project, modules, kind, path, tamper):
 
 
 @pytest.mark.parametrize("first, second, status", [
-    ({}, {}, 1), ({}, {"optional": True}, 0), ({}, {"dev": True}, 0), ({"dev": True}, {"dev": True}, 1)])
-def test_a_whole_package_may_be_absent_only_if_npm_omits_it(project, modules, first, second, status):
-    result = project.check({"a": project.entry("a", **first), "@s/b": project.entry("@s/b", **second)},
-                           "--installed", modules, status=status)
+    ({}, {}, 1), ({}, {"optional": True}, 0), ({}, {"dev": True}, 0),
+    ({"dev": True}, {"dev": True}, 1)])
+def test_a_whole_package_may_be_absent_only_if_omitted(project, modules, first, second, status):
+    lock = {"a": project.entry("a", **first), "@s/b": project.entry("@s/b", **second)}
+    result = project.check(lock, "--installed", modules, status=status)
     assert result.json["installed"]["missing" if status else "omitted"] == ["node_modules/@s/b"]
 
 

@@ -42,7 +42,8 @@ def test_old_and_odd_shapes(inspect, manifest, key, expected):
 
 
 def test_kinds_and_sources_of_dependencies(inspect):
-    sources = {"^1 || 2": "registry", "latest": "registry", "npm:b@1": "alias", "owner/repo#v1": "git",
+    sources = {"^1 || 2": "registry", "latest": "registry", "npm:b@1": "alias",
+               "owner/repo#v1": "git",
                "git+ssh://git@example.test/a": "git", "https://github.com/owner/repo": "git",
                "https://example.test/a.tgz": "url", "file:../a": "file", "workspace:*": "workspace"}
     result = inspect(npm_tarball(dependencies={f"d{i}": spec for i, spec in enumerate(sources)}))
@@ -61,7 +62,8 @@ def test_kinds_and_sources_of_dependencies(inspect):
 
 @pytest.mark.parametrize("files, manifest, expected", [
     ({}, {"scripts": {"prepare": "a", "test": "b", "install": "", "preinstall": 1}}, {}),
-    ({}, {"scripts": {"postinstall": "b", "preinstall": "a"}}, {"preinstall": "a", "postinstall": "b"}),
+    ({}, {"scripts": {"postinstall": "b", "preinstall": "a"}},
+     {"preinstall": "a", "postinstall": "b"}),
     (GYP, {"scripts": {"postinstall": "b"}}, {"install": "node-gyp rebuild", "postinstall": "b"}),
     (GYP, {"scripts": {"preinstall": "a"}}, {"preinstall": "a"}),
     (GYP, {"gypfile": False}, {}),
@@ -178,7 +180,8 @@ def test_deb(inspect, tmp_path):
 def test_conda(inspect):
     result = inspect(manifests.conda_tar({"bin/.sample-sdk-post-link.sh": "go"}), "a.tar.bz2")
     assert result.json["package"]["install_scripts"] == {"post-link": "go"}
-    assert dependencies(result, "name", "spec") == [("libgcc", ">=13"), ("zlib", ""), ("other", "<2")]
+    assert dependencies(result, "name", "spec") == [
+        ("libgcc", ">=13"), ("zlib", ""), ("other", "<2")]
 
 
 def test_jar_coordinates_unless_there_are_several(inspect):

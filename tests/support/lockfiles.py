@@ -39,8 +39,9 @@ def install(manager, project, registry, *extra):
     command = ["npm"] if package is None else [npm_install(package) / program]
     if program and program.endswith("js"):
         command.insert(0, "node")
+    home = project.parent / f"{project.name}-home"
     done = subprocess.run([*command, *arguments, *extra], cwd=project, text=True,
-                          env=manager_environment(project.parent / f"{project.name}-home", registry),
+                          env=manager_environment(home, registry),
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     assert done.returncode == 0, done.stdout
     return project / lockfile
@@ -76,7 +77,8 @@ def pnpm_lock(entries):
 
 def bun_lock(entries):
     """`entries` maps name@version to a package-lock entry."""
-    return '{\n  "lockfileVersion": 1, // a comment\n  "workspaces": {"": {},},\n  "packages": {\n' + "".join(
+    head = '{\n  "lockfileVersion": 1, // a comment\n  "workspaces": {"": {},},\n  "packages": {\n'
+    return head + "".join(
         f'    "{key}": ["{key}", "{entry["resolved"]}", {{}}, "{entry["integrity"]}"],\n'
         for key, entry in entries.items()) + "  },\n}\n"
 

@@ -65,7 +65,8 @@ def wheel(files=None):
 
 
 def deb(scripts):
-    members = {"debian-binary": b"2.0\n", "control.tar.gz": tgz({"control": CONTROL, **scripts}, "./"),
+    members = {"debian-binary": b"2.0\n",
+               "control.tar.gz": tgz({"control": CONTROL, **scripts}, "./"),
                "data.tar.gz": tgz({"usr/share/doc/sample": "text"}, "./")}
     return b"!<arch>\n" + b"".join(
         f"{name:16}{0:<12}{0:<6}{0:<6}{100644:<8}{len(body):<10}`\n".encode()
