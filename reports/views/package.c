@@ -13,8 +13,10 @@ static bool is_set(const json_t *value)
 static void summarise_origin(struct page *page, const json_t *package)
 {
     const char *license = page_clip(page, page_value(page, package, "license"), 30);
-    page_field(page, "Package", TONE_PLAIN, "%s, %s", page_value(page, package, "ecosystem"),
-               *license ? license : "no licence stated");
+    page_field(page, "Package", TONE_PLAIN, "%s", page_value(page, package, "ecosystem"));
+    /* The other ecosystems may keep the licence outside the manifest. */
+    if (*license || doc_text_is(package, "ecosystem", "npm"))
+        page_add(page, TONE_PLAIN, ", %s", *license ? license : "no licence stated");
     if (is_set(doc_at(package, "repository")))
         page_add(page, TONE_PLAIN, ", %s",
                  page_clip(page, page_value(page, package, "repository"), TEXT_WIDTH));

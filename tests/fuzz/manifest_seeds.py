@@ -29,7 +29,8 @@ snapshots: {{'file:b': {{}}, 'absent@1': {{}}}}
 """
 LOCKFILES = [
     lockfiles.package_lock(
-        {"a": {**ENTRY, "name": "b", "hasInstallScript": True}, "c": {"link": True, "resolved": "c"},
+        {"a": {**ENTRY, "name": "b", "hasInstallScript": True},
+         "c": {"link": True, "resolved": "c"},
          "a/node_modules/d": {"version": "1.0.0", "inBundle": True, "dev": True}},
         dependencies={"e": "npm:b@1", "f": "o/r"}),
     json.dumps({"lockfileVersion": 1, "dependencies": {
