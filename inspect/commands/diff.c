@@ -53,20 +53,27 @@ static enum status open_side(struct side *side, struct fetcher *fetcher, const c
     return STATUS_OK;
 }
 
+/* Both at once: one scan alone leaves cores idle while it inflates and while it sums up. */
 static enum status examine_sides(struct side sides[2], struct fetcher *fetcher,
                                  const struct options *options)
 {
-    for (struct side *side = sides; side < sides + 2; side++) {
+    struct examination *started[2] = {0};
+    enum status status = STATUS_OK;
+    for (size_t i = 0; i < 2 && status == STATUS_OK; i++) {
+        if (sides[i].document)
+            continue;
         struct request request = examine_request(options);
-        if (!side->source.registry)
+        if (!sides[i].source.registry)
             request.digests = DIGEST_BIT(DIGEST_SHA256);
         struct error error;
-        if (!side->document)
-            side->document = examine_source(fetcher, &side->source, &request, &error);
-        if (!side->document)
-            return program_fail(STATUS_USAGE, "%s", error.message);
+        started[i] = examine_start(fetcher, &sides[i].source, &request, &error);
+        if (!started[i])
+            status = program_fail(STATUS_USAGE, "%s", error.message);
     }
-    return STATUS_OK;
+    for (size_t i = 0; i < 2; i++)
+        if (started[i])
+            sides[i].document = examine_finish(started[i]);
+    return status;
 }
 
 /* Since the output is the patch alone, whatever decides the exit status goes to standard error. */

@@ -3,6 +3,23 @@
 #include "formats/base/buffer.h"
 #include "formats/base/map.h"
 
+#include <ctype.h>
+
+struct bytes delta_without_numbers(struct arena *arena, struct bytes text)
+{
+    uint8_t *masked = arena_alloc(arena, text.size, 1);
+    size_t size = 0;
+    while (text.size) {
+        bool hex = bytes_consume(&text, BYTES("0x"));
+        size_t digits = 0;
+        while (digits < text.size && (hex ? isxdigit : isdigit)(text.data[digits]))
+            digits++;
+        masked[size++] = hex || digits ? '0' : text.data[0];
+        text = bytes_from(text, hex || digits ? digits : 1);
+    }
+    return bytes_of(masked, size);
+}
+
 static void collect(json_t *strings, const json_t *value, struct bytes path)
 {
     struct bytes key;

@@ -8,6 +8,9 @@ static inline struct bytes delta_field(const json_t *object, const char *path)
     return doc_bytes(doc_at(object, path));
 }
 
+/* `text` with "0" for each number, decimal or after "0x". */
+struct bytes delta_without_numbers(struct arena *arena, struct bytes text);
+
 /* Appends every string at a doc_at path, going into each array on the way. */
 void delta_collect(json_t *strings, const json_t *value, const char *path);
 /* A new {added, removed}, both sorted, from the strings that delta_collect finds. */

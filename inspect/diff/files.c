@@ -2,7 +2,6 @@
 #include "formats/base/memory.h"
 #include "inspect/diff/sections.h"
 
-#include <ctype.h>
 #include <sys/stat.h>
 
 /* A file whose path only one side has. */
@@ -44,14 +43,7 @@ static struct bytes content_and_name(struct arena *arena, const struct stray *st
 /* "sdk-1.9/lib/libx.so.1.9" and "sdk-1.10/lib/libx.so.1.10" are one file. */
 static struct bytes path_without_numbers(struct arena *arena, const struct stray *stray)
 {
-    uint8_t *key = arena_alloc(arena, stray->path.size, 1);
-    size_t size = 0;
-    for (size_t i = 0; i < stray->path.size; i++) {
-        uint8_t byte = isdigit(stray->path.data[i]) ? '0' : stray->path.data[i];
-        if (byte != '0' || !size || key[size - 1] != '0')
-            key[size++] = byte;
-    }
-    return bytes_of(key, size);
+    return delta_without_numbers(arena, stray->path);
 }
 
 static struct bytes path_below_top(struct arena *arena, const struct stray *stray)

@@ -3,12 +3,15 @@
 
 /*
  * A finding is the same if its rule, file and message are: a line or offset shifts with any edit.
- * One that lists its `paths` stands for each of them, and its message changes with their number.
+ * So do the sizes and offsets in a message, which are overlooked where little is at stake. One that
+ * lists its `paths` stands for each of them, and its message changes with their number.
  */
 static struct bytes identity(struct comparison *comparison, const json_t *finding,
                              struct bytes path, bool listed)
 {
     struct bytes message = listed ? BYTES("") : delta_field(finding, "message");
+    if (finding_severity(finding) <= SEVERITY_LOW)
+        message = delta_without_numbers(&comparison->arena, message);
     return bytes_str(arena_printf(&comparison->arena, "%.*s %zu %.*s %.*s",
                                   BYTES_ARG(delta_field(finding, "rule")), path.size,
                                   BYTES_ARG(path), BYTES_ARG(message)));
@@ -40,7 +43,11 @@ void diff_findings(struct comparison *comparison)
     json_array_foreach (doc_at(comparison->before, "findings"), i, finding)
         match(comparison, &known, finding, true);
     json_array_foreach (doc_at(comparison->after, "findings"), i, finding) {
-        if (match(comparison, &known, finding, false))
+        /* This message changes when its list shrinks too; diff_mechanisms knows if it grew. */
+        bool no_more = doc_text_is(finding, "rule", "mechanism.weakening-switch") &&
+                       doc_at(comparison->out, "weakening") &&
+                       !json_array_size(doc_at(comparison->out, "weakening.added"));
+        if (no_more || match(comparison, &known, finding, false))
             carried++;
         else
             json_array_append(doc_array(comparison->out, "findings"), finding);
@@ -53,7 +60,9 @@ void diff_checks(struct comparison *comparison)
     json_t *changes = doc_array(comparison->out, "check_changes");
     json_t *lost = diff_scratch(comparison);
     /* A file on disk is not asked for what only a registry offers. */
-    bool asked = doc_at(comparison->after, "registry") != NULL;
+    json_t *made = diff_scratch(comparison);
+    delta_collect(made, comparison->after, "checks.id");
+    bool asked = doc_has_text(made, "registry-signature") || doc_has_text(made, "provenance");
     struct pairs pairs = delta_pairs(&comparison->arena, doc_at(comparison->before, "checks"),
                                      doc_at(comparison->after, "checks"), DELTA_BY("id"));
     for (const struct pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {

@@ -4,6 +4,7 @@
 
 static const char *const sets[][2] = {
     {"capabilities", "capabilities.name"},
+    {"notable_imports", "capabilities.evidence"},
     {"imports", "imports"},
     {"exports", "exports"},
     {"libraries", "libraries"},
@@ -101,6 +102,7 @@ static json_t *compare_binary(struct comparison *comparison, const struct pair *
     json_t *item = json_pack("{s:O?, s:O?, s:O?, s:O?}", "path", doc_at(after, "path"), "arch",
                              doc_at(after, "arch"), "old_size", doc_at(before, "size"), "new_size",
                              doc_at(after, "size"));
+    json_object_set(item, "kind", doc_at(after, "kind"));
     if (!json_equal(doc_at(before, "was"), doc_at(after, "path")))
         json_object_set(item, "from", doc_at(before, "was"));
     for (size_t i = 0; i < COUNT_OF(sets); i++)

@@ -157,7 +157,7 @@ void patch_add(json_t *diff, struct patch_side before, struct patch_side after,
                       before.source->directory || after.source->directory};
     struct error error;
     json_t *patch =
-        limit_allows(LIMIT_MEMBER, patching.size, &error) ? worker_run(&job, &error) : NULL;
+        limit_allows(LIMIT_PATCH, patching.size, &error) ? worker_run(&job, &error) : NULL;
     if (patch) {
         json_object_set_new(diff, "patch", patch);
     } else {

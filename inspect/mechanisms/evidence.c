@@ -84,6 +84,7 @@ static struct hit *record(struct visit *visit, uint16_t id, const char *type, st
     facts->seen[id] = true;
     struct hit *hit = LIST_PUSH(visit->arena, &facts->hits);
     *hit = needles[id];
+    hit->hosts = hosts_of(visit->member->kind);
     hit->type = type;
     hit->value = arena_string(visit->arena, value);
     return hit;

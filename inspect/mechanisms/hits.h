@@ -9,6 +9,7 @@ struct hit {
     const struct mechanism *mechanism;
     const struct sign *sign;
     const struct weakening_string *weakening;
+    unsigned hosts;    /* where the member can run */
     const char *type;  /* as in the report */
     const char *value; /* as the member spells it */
     const char *unit;  /* "line", "offset" or NULL */

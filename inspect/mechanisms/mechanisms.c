@@ -1,12 +1,14 @@
 /* Weighs what the visits found and what the API declares, and writes the two report sections. */
 #include "formats/base/doc.h"
 #include "formats/base/map.h"
+#include "formats/base/memory.h"
 #include "inspect/mechanisms/backends.h"
 #include "inspect/mechanisms/hits.h"
 #include "inspect/mechanisms/surface.h"
+#include "inspect/package/listing.h"
 #include "inspect/scan/analyses.h"
 
-enum { MOST_EVIDENCE = 100, NAMED_SWITCHES = 3 };
+enum { MOST_EVIDENCE = 100 };
 
 /* Strongest first, which is the order of `evidence`. */
 enum level { DECLARED, IMPORTED, STRONG_STRING, WEAK_STRING, LEVELS };
@@ -25,7 +27,7 @@ struct gathered {
 /* One item of `mechanisms` in the making. */
 struct account {
     json_t *evidence;
-    size_t counts[LEVELS];
+    unsigned hosts[LEVELS]; /* for which there is evidence of each level */
     size_t total;
 };
 
@@ -73,9 +75,9 @@ static enum level level_of(const struct hit *hit)
 }
 
 /* False once the list is full. */
-static bool count_evidence(struct account *account, enum level level)
+static bool count_evidence(struct account *account, enum level level, unsigned hosts)
 {
-    account->counts[level]++;
+    account->hosts[level] |= hosts;
     return ++account->total <= MOST_EVIDENCE;
 }
 
@@ -91,35 +93,49 @@ static struct account account_for(struct arena *arena, const struct mechanism *m
     struct account account = {doc_adopt(arena, json_array())};
     for (size_t i = 0; i < gathered->backends.all.count; i++) {
         const struct backend *backend = &gathered->backends.all.items[i];
-        if (backend->mechanism == mechanism && count_evidence(&account, DECLARED))
+        if (backend->mechanism == mechanism && count_evidence(&account, DECLARED, ON_ANY))
             add_evidence(&account, names_place(arena, backend->declared), backend->value);
     }
     for (enum level level = IMPORTED; level < LEVELS; level++) {
         for (size_t i = 0; i < gathered->sightings.count; i++) {
             const struct sighting *sighting = &gathered->sightings.items[i];
             if (sighting->hit->mechanism == mechanism && level_of(sighting->hit) == level &&
-                count_evidence(&account, level))
+                count_evidence(&account, level, sighting->hit->hosts))
                 add_evidence(&account, place_of(sighting), bytes_str(sighting->hit->value));
         }
     }
     return account;
 }
 
-static void add_word_if(json_t *item, const char *key, const char *word, bool condition)
+static json_t *levels_on(const struct account *account, unsigned hosts)
 {
-    if (condition)
-        json_array_append_new(doc_array(item, key), json_string(word));
+    json_t *levels = json_array();
+    if (account->hosts[DECLARED] & hosts)
+        json_array_append_new(levels, json_string("declared"));
+    if (account->hosts[IMPORTED] & hosts)
+        json_array_append_new(levels, json_string("imported"));
+    if (!json_array_size(levels) &&
+        (account->hosts[STRONG_STRING] | account->hosts[WEAK_STRING]) & hosts)
+        json_array_append_new(levels, json_string("mentioned"));
+    return levels;
 }
 
 static json_t *describe(const struct mechanism *mechanism, const struct account *account)
 {
-    json_t *item = json_pack("{s:s, s:s}", "name", mechanism->name, "title", mechanism->title);
-    add_word_if(item, "hosts", "linux", mechanism->hosts & ON_LINUX);
-    add_word_if(item, "hosts", "macos", mechanism->hosts & ON_MACOS);
-    add_word_if(item, "hosts", "windows", mechanism->hosts & ON_WINDOWS);
-    add_word_if(item, "levels", "declared", account->counts[DECLARED]);
-    add_word_if(item, "levels", "imported", account->counts[IMPORTED]);
-    add_word_if(item, "levels", "mentioned", !doc_at(item, "levels"));
+    static const struct {
+        unsigned bit;
+        const char *name;
+    } hosts[] = {{ON_LINUX, "linux"}, {ON_MACOS, "macos"}, {ON_WINDOWS, "windows"}};
+    json_t *item = json_pack("{s:s, s:s, s:[], s:o}", "name", mechanism->name, "title",
+                             mechanism->title, "hosts", "levels", levels_on(account, ON_ANY));
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        json_t *levels = levels_on(account, mechanism->hosts & hosts[i].bit);
+        if (json_array_size(levels)) {
+            json_array_append_new(doc_array(item, "hosts"), json_string(hosts[i].name));
+            json_object_set(doc_object(item, "by_host"), hosts[i].name, levels);
+        }
+        json_decref(levels);
+    }
     json_object_set(item, "evidence", account->evidence);
     if (account->total > MOST_EVIDENCE)
         doc_set_integer(item, "more_evidence", account->total - MOST_EVIDENCE);
@@ -143,23 +159,10 @@ static void add_weakening_strings(struct arena *arena, const struct gathered *ga
 
 static void report_switches(json_t *report, const json_t *weakening)
 {
-    size_t count = json_array_size(weakening);
-    if (!count)
-        return;
-    struct buffer names = {0};
-    for (size_t i = 0; i < count && i < NAMED_SWITCHES; i++) {
-        buffer_add_text(&names, i ? ", " : "");
-        buffer_add(&names, names_own(json_array_get(weakening, i)));
-    }
-    if (count > NAMED_SWITCHES)
-        buffer_printf(&names, " and %zu more", count - NAMED_SWITCHES);
-    const json_t *first = json_array_get(weakening, 0);
-    json_t *finding =
-        report_finding(report, rule_named("mechanism.weakening-switch"), doc_text(first, "path"),
-                       "may weaken the sandbox: %s", buffer_string(&names));
-    const char *unit = doc_at(first, "line") ? "line" : "offset";
-    json_object_set(finding, unit, doc_at(first, unit));
-    buffer_free(&names);
+    struct listing listing = {0};
+    for (size_t i = 0; i < json_array_size(weakening); i++)
+        listing_add(&listing, "%.*s", BYTES_ARG(names_own(json_array_get(weakening, i))));
+    listing_report(&listing, report, &mechanism_rules[0], NULL, "may weaken the sandbox");
 }
 
 static void describe_api(struct scan *scan, const struct gathered *gathered)

@@ -8,10 +8,9 @@ static const struct {
     const char *key, *title;
 } hosts[] = {{"linux", "Linux"}, {"macos", "macOS"}, {"windows", "Windows"}};
 
-static const char *const levels[] = {"declared", "imported", "mentioned"};
+static const char *const levels[] = {"declared, imported", "declared", "imported", "mentioned"};
 static const char *const stages[] = {"discovery", "validation", "execution"};
 
-/* Each mechanism stands once, under the first of its levels. */
 static json_t *titles_at(struct page *page, const json_t *document, const char *host,
                          const char *level)
 {
@@ -19,9 +18,8 @@ static json_t *titles_at(struct page *page, const json_t *document, const char *
     size_t i;
     const json_t *mechanism;
     json_array_foreach (doc_at(document, "mechanisms"), i, mechanism) {
-        const json_t *own = doc_at(mechanism, "levels");
-        if (doc_has_text(doc_at(mechanism, "hosts"), host) &&
-            bytes_is(doc_bytes(json_array_get(own, 0)), level))
+        const json_t *own = doc_at(doc_at(mechanism, "by_host"), host);
+        if (strcmp(page_join(page, own, 0), level) == 0)
             json_array_append(titles, doc_at(mechanism, "title"));
     }
     return titles;
@@ -37,8 +35,8 @@ static void show_hosts(struct page *page, const json_t *document)
                 continue;
             if (!started)
                 page_field(page, "", TONE_PLAIN, "%s:", hosts[host].title);
-            page_add(page, TONE_QUIET, "%s %s ", started ? ";" : "", levels[level]);
-            page_add(page, TONE_PLAIN, "%s", page_join(page, titles, 0));
+            page_add(page, TONE_PLAIN, "%s %s", started ? ";" : "", page_join(page, titles, 0));
+            page_add(page, TONE_QUIET, " (%s)", levels[level]);
             started = true;
         }
     }
