@@ -5,6 +5,7 @@
 #include "inspect/commands/commands.h"
 #include "inspect/diff/patch.h"
 #include "inspect/model/saved.h"
+#include "inspect/receipt/diff.h"
 #include "inspect/scan/examine.h"
 #include "inspect/tree/tree.h"
 #include "inspect/waivers/waivers.h"
@@ -136,6 +137,8 @@ static enum status compare(struct side sides[2], struct fetcher *fetcher,
 {
     int receipts = doc_text_is(sides[0].document, "schema", SCHEMA_RECEIPT) +
                    doc_text_is(sides[1].document, "schema", SCHEMA_RECEIPT);
+    if (receipts == 2)
+        return conclude(receipt_diff(sides[0].document, sides[1].document), options);
     if (receipts)
         return program_fail(STATUS_USAGE, "a receipt can only be compared with another receipt");
     enum status status = examine_sides(sides, fetcher, options);

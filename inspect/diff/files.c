@@ -34,10 +34,17 @@ static struct bytes content(struct arena *arena, const struct stray *stray)
     return doc_integer(stray->file, "size") ? delta_field(stray->file, "sha256") : BYTES("");
 }
 
+static struct bytes with_content(struct arena *arena, const struct stray *stray, struct bytes name)
+{
+    if (!name.size)
+        return name;
+    return bytes_str(arena_printf(arena, "%.*s %.*s", BYTES_ARG(delta_field(stray->file, "sha256")),
+                                  BYTES_ARG(name)));
+}
+
 static struct bytes content_and_name(struct arena *arena, const struct stray *stray)
 {
-    return bytes_str(arena_printf(arena, "%.*s %.*s", BYTES_ARG(delta_field(stray->file, "sha256")),
-                                  BYTES_ARG(base_name(arena, stray))));
+    return with_content(arena, stray, base_name(arena, stray));
 }
 
 /* "sdk-1.9/lib/libx.so.1.9" and "sdk-1.10/lib/libx.so.1.10" are one file. */
@@ -57,11 +64,11 @@ static struct bytes path_below_top(struct arena *arena, const struct stray *stra
 
 static struct bytes content_and_place(struct arena *arena, const struct stray *stray)
 {
-    return bytes_str(arena_printf(arena, "%.*s %.*s", BYTES_ARG(delta_field(stray->file, "sha256")),
-                                  BYTES_ARG(path_below_top(arena, stray))));
+    return with_content(arena, stray, path_below_top(arena, stray));
 }
 
-/* Surest first. A `guess` pairs two files only if no other has that key. */
+/* Surest first; an empty key pairs nothing. A `guess` pairs two files only if no other has that
+ * key. */
 static const struct {
     struct bytes (*key)(struct arena *arena, const struct stray *stray);
     bool guess;
