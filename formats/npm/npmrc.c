@@ -47,12 +47,12 @@ static const char *expand(const struct npmrc *npmrc, struct bytes text, struct b
     const char *unset = NULL;
     size_t backslashes = 0;
     while (text.size) {
-        uint8_t first = text.data[0];
+        struct bytes first = bytes_first(text, 1);
         struct bytes name;
         struct bytes piece = bytes_first(text, span_reference(text, &name));
         if (!piece.size) {
-            backslashes = first == '\\' ? backslashes + 1 : 0;
-            buffer_add_byte(out, first);
+            backslashes = bytes_is(first, "\\") ? backslashes + 1 : 0;
+            buffer_add(out, first);
             text = bytes_from(text, 1);
             continue;
         }

@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <strings.h>
+#include <unistd.h>
 
 /* The keys, after a "//host/path:" prefix, that give a secret; each may need a second key. */
 enum login_kind { LOGIN_TOKEN, LOGIN_ENCODED, LOGIN_PASSWORD, LOGIN_CERTIFICATE, LOGIN_KINDS };
@@ -193,12 +194,14 @@ static const char *proxy_exceptions(const struct config *config, struct arena *a
 
 struct route access_route(const struct config *config, struct arena *arena, const struct url *url)
 {
+    /* Node.js goes on without a file that is missing, so stale settings are common. */
+    const char *extra = config_variable("NODE_EXTRA_CA_CERTS", NULL);
     return (struct route){
         .proxy = proxy_for(config, url),
         .no_proxy = proxy_exceptions(config, arena),
         .ca_file = config_path(config, arena, "cafile"),
         .ca_text = config_text(config, "ca"),
-        .extra_ca_file = config_variable("NODE_EXTRA_CA_CERTS", NULL),
+        .extra_ca_file = extra && access(extra, R_OK) == 0 ? extra : NULL,
         .verify = !bytes_is(bytes_str(config_text(config, "strict-ssl")), "false"),
     };
 }

@@ -146,6 +146,11 @@ static struct answer broken(struct attempt *attempt, CURLcode code, long status)
 {
     struct error *error = &attempt->request->error;
     int cause = (int)number_of(attempt, CURLINFO_OS_ERRNO);
+    long tunnel = number_of(attempt, CURLINFO_HTTP_CONNECTCODE);
+    if (tunnel >= 300) {
+        error_set(error, "the proxy refused the connection with HTTP %ld", tunnel);
+        return (struct answer){.transient = tunnel >= 500};
+    }
     if (code == CURLE_PARTIAL_FILE)
         error_set(error, "the answer was cut off after %llu bytes",
                   (unsigned long long)attempt->received);

@@ -1,4 +1,5 @@
 """Targets of every kind, faulty servers and the cache."""
+import gzip
 import hashlib
 import json
 import os
@@ -158,6 +159,14 @@ def test_a_broken_packument_does_not_replace_a_good_one(site, body):
     site.registry.script("/a", status(200, body))
     assert "not a JSON package document" in site.run("a", status=3).err
     assert digest_of(site.run("a", "--offline")) == SHA256
+
+
+def test_only_documents_are_decoded_and_the_limit_counts_the_result(site):
+    text = json.dumps(site.registry.packuments["a"]).encode() + b" " * 2_000_000
+    site.registry.script("/a", *[status(200, gzip.compress(text), Content_Encoding="gzip")] * 2)
+    site.registry.script(PATH, status(200, TARBALL, Content_Encoding="gzip"))
+    assert "--limit document" in site.run("a", "--limit", "document=1M", status=3).err
+    assert digest_of(site.run("a")) == SHA256
 
 
 def test_redirects(site, tmp_path):

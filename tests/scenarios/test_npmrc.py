@@ -182,6 +182,9 @@ def test_tls(run, other, certificate):
         run(*target, env={"NODE_EXTRA_CA_CERTS": cert})
         run(*target, user="strict-ssl=false")
 
+        refused = run(*target, user=f"https-proxy={other.url}", status=3)
+        assert "the proxy refused the connection with HTTP 501" in refused.err
+
         secure.script("/a", redirect(other.url + "/a"))
         assert "redirect from https" in run(*target, user=f"cafile={cert}", status=3).err
         assert not other.requests
