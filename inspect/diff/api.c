@@ -8,9 +8,10 @@ static json_t *delta_new(void)
 
 static bool differs(const struct pair *pair)
 {
-    for (const char *const *key = DELTA_BY("digest", "signature", "kind"); *key; key++)
-        if (!bytes_equal(delta_field(pair->before, *key), delta_field(pair->after, *key)))
-            return true;
+    /* Members have no digest, which unlike a signature ignores layout and is never cut. */
+    const char *key = doc_at(pair->before, "digest") ? "digest" : "signature";
+    if (!bytes_equal(delta_field(pair->before, key), delta_field(pair->after, key)))
+        return true;
     return !doc_at(pair->before, "deprecated") != !doc_at(pair->after, "deprecated");
 }
 
@@ -72,8 +73,13 @@ static json_t *compare_entry(struct arena *arena, const struct pair *entry)
     json_object_update_new(delta, delta_new());
     struct pairs exports = delta_pairs(arena, doc_at(entry->before, "exports"),
                                        doc_at(entry->after, "exports"), DELTA_BY("name"));
-    for (size_t i = 0; i < exports.count; i++)
-        compare_export(arena, delta, &exports.items[i]);
+    json_t *at_run_time = doc_array(delta, "removed_at_run_time");
+    for (const struct pair *pair = exports.items; pair < exports.items + exports.count; pair++) {
+        compare_export(arena, delta, pair);
+        if (!pair->after && !doc_text_is(pair->before, "kind", "interface") &&
+            !doc_text_is(pair->before, "kind", "type"))
+            json_array_append_new(at_run_time, doc_string(pair->key));
+    }
     struct pair assigned = {BYTES("export="), doc_at(entry->before, "assigned"),
                             doc_at(entry->after, "assigned")};
     if (assigned.before || assigned.after)

@@ -1,126 +1,8 @@
 /* Files added, removed, changed and moved. */
-#include "formats/base/memory.h"
+#include "inspect/diff/moves.h"
 #include "inspect/diff/sections.h"
 
 #include <sys/stat.h>
-
-/* A file whose path only one side has. */
-struct stray {
-    const json_t *file;
-    struct bytes path;
-    struct stray *partner;
-    struct stray *next; /* with the same key, on the same side */
-};
-
-struct strays {
-    LIST_OF(struct stray) list;
-};
-
-/* The strays of both sides that share a key. */
-struct group {
-    struct stray *removed, *added;
-};
-
-static struct bytes base_name(struct arena *arena, const struct stray *stray)
-{
-    (void)arena;
-    return bytes_after_last(stray->path, '/');
-}
-
-/* Empty files are all alike, so that says nothing. */
-static struct bytes content(struct arena *arena, const struct stray *stray)
-{
-    (void)arena;
-    return doc_integer(stray->file, "size") ? delta_field(stray->file, "sha256") : BYTES("");
-}
-
-static struct bytes with_content(struct arena *arena, const struct stray *stray, struct bytes name)
-{
-    if (!name.size)
-        return name;
-    return bytes_str(arena_printf(arena, "%.*s %.*s", BYTES_ARG(delta_field(stray->file, "sha256")),
-                                  BYTES_ARG(name)));
-}
-
-static struct bytes content_and_name(struct arena *arena, const struct stray *stray)
-{
-    return with_content(arena, stray, base_name(arena, stray));
-}
-
-/* "sdk-1.9/lib/libx.so.1.9" and "sdk-1.10/lib/libx.so.1.10" are one file. */
-static struct bytes path_without_numbers(struct arena *arena, const struct stray *stray)
-{
-    return delta_without_numbers(arena, stray->path);
-}
-
-static struct bytes path_below_top(struct arena *arena, const struct stray *stray)
-{
-    (void)arena;
-    struct bytes rest = stray->path;
-    struct bytes top;
-    bytes_split(&rest, '/', &top);
-    return rest;
-}
-
-static struct bytes content_and_place(struct arena *arena, const struct stray *stray)
-{
-    return with_content(arena, stray, path_below_top(arena, stray));
-}
-
-/* Surest first; an empty key pairs nothing. A `guess` pairs two files only if no other has that
- * key. */
-static const struct {
-    struct bytes (*key)(struct arena *arena, const struct stray *stray);
-    bool guess;
-} likenesses[] = {
-    {content_and_place, false}, {content_and_name, false},    {content, false},
-    {path_below_top, true},     {path_without_numbers, true}, {base_name, true},
-};
-
-static struct group *group_of(struct arena *arena, struct map *groups, struct bytes key)
-{
-    void **slot = map_slot(arena, groups, key);
-    if (!*slot)
-        *slot = ARENA_NEW(arena, struct group);
-    return *slot;
-}
-
-static void pair_group(struct group *group, bool guess)
-{
-    struct stray *removed = group->removed;
-    struct stray *added = group->added;
-    *group = (struct group){0};
-    if (guess && removed && added &&
-        (removed->next || added->next ||
-         !json_equal(doc_at(removed->file, "kind"), doc_at(added->file, "kind"))))
-        return;
-    for (; removed && added; removed = removed->next, added = added->next) {
-        removed->partner = added;
-        added->partner = removed;
-    }
-}
-
-static void pair_by(size_t likeness, struct strays *removed, struct strays *added)
-{
-    struct arena arena = {0};
-    struct map groups = {0};
-    LIST_OF(struct group *) touched = {0};
-    for (struct strays *side = removed; side; side = side == removed ? added : NULL) {
-        for (size_t i = side->list.count; i-- > 0;) {
-            struct stray *stray = &side->list.items[i];
-            struct bytes key = stray->partner ? BYTES("") : likenesses[likeness].key(&arena, stray);
-            if (!key.size)
-                continue;
-            struct group *group = *LIST_PUSH(&arena, &touched) = group_of(&arena, &groups, key);
-            struct stray **first = side == removed ? &group->removed : &group->added;
-            stray->next = *first;
-            *first = stray;
-        }
-    }
-    for (size_t i = 0; i < touched.count; i++)
-        pair_group(touched.items[i], likenesses[likeness].guess);
-    arena_free(&arena);
-}
 
 static bool same_bytes(const json_t *a, const json_t *b)
 {
@@ -177,8 +59,8 @@ void diff_files(struct comparison *comparison)
     for (const struct pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
         if (!pair->before || !pair->after) {
             struct strays *side = pair->after ? &added : &removed;
-            *LIST_PUSH(arena, &side->list) =
-                (struct stray){pair->after ? pair->after : pair->before, pair->key};
+            *LIST_PUSH(arena, &side->list) = (struct stray){
+                pair->after ? pair->after : pair->before, pair->key, pair->after != NULL};
             json_array_append_new(doc_at(files, pair->after ? "added" : "removed"),
                                   doc_string(pair->key));
             continue;
@@ -192,8 +74,7 @@ void diff_files(struct comparison *comparison)
         }
     }
     doc_set_integer(files, "unchanged", unchanged);
-    for (size_t i = 0; i < COUNT_OF(likenesses); i++)
-        pair_by(i, &removed, &added);
+    moves_find(&removed, &added);
     list_moves(comparison, files, &added);
     compare_links(comparison, doc_at(files, "links"));
 }

@@ -43,7 +43,8 @@ static const struct meaning reasons[] = {
 
 /* What an SDK returns or throws is no part of a policy. */
 static const char outputs[] =
-    "result|results|status|support|facts|error|metadata|event|output|info";
+    "result|results|status|support|facts|error|metadata|event|output|info|"
+    "state|telemetry";
 
 struct surface {
     struct arena *arena;

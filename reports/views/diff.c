@@ -13,8 +13,13 @@ static void show_install(struct sheet *sheet)
 
 static void show_reach(struct sheet *sheet)
 {
+    if (sheet_count(sheet->diff, "capability_files") &&
+        !sheet_count(sheet->diff, "capabilities.added")) {
+        sheet_row(sheet);
+        page_add(sheet->page, TONE_PLAIN, "no capability that the package did not have");
+    }
     sheet_delta(sheet, "", TONE_WARN, sheet_at(sheet, "capabilities"));
-    sheet_delta(sheet, "commands", TONE_WARN, sheet_at(sheet, "commands"));
+    sheet_list(sheet, "+", "commands", TONE_WARN, sheet_at(sheet, "commands.added"));
     sheet_list(sheet, "+", "uses", TONE_PLAIN, sheet_at(sheet, "uses.added"));
     sheet_list(sheet, "+", "variables", TONE_PLAIN, sheet_at(sheet, "env.added"));
     size_t i;
@@ -25,6 +30,7 @@ static void show_reach(struct sheet *sheet)
             arena_printf(&sheet->page->arena, "%s in", page_value(sheet->page, item, "name")),
             TONE_PLAIN, doc_at(item, "paths"));
     if (sheet->full) {
+        sheet_list(sheet, "-", "commands", TONE_PLAIN, sheet_at(sheet, "commands.removed"));
         sheet_list(sheet, "-", "uses", TONE_PLAIN, sheet_at(sheet, "uses.removed"));
         sheet_list(sheet, "-", "variables", TONE_PLAIN, sheet_at(sheet, "env.removed"));
     }
@@ -85,6 +91,9 @@ static void show_entry(struct sheet *sheet, const json_t *entry, bool with_names
     if (sheet_any(entry))
         page_add(page, TONE_PLAIN, ": ");
     sheet_add_counts(page, entry);
+    size_t values = sheet_count(entry, "removed_at_run_time");
+    if (values && values < sheet_count(entry, "removed"))
+        page_add(page, TONE_PLAIN, "; %zu of the removed existed at run time", values);
     if (!with_names)
         return;
     sheet_list(sheet, "+", "", TONE_PLAIN, doc_at(entry, "added"));

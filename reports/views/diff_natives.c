@@ -76,7 +76,7 @@ static void show_briefly(struct sheet *sheet, const json_t *alike)
     sheet_row(sheet);
     page_add(sheet->page, TONE_PLAIN, "%s:", sheet_join(sheet, paths_of(sheet, alike)));
     if (changed_interface(binary))
-        page_add(sheet->page, TONE_PLAIN, " exports: %zu added, %zu removed",
+        page_add(sheet->page, TONE_PLAIN, " %zu exports gained, %zu lost",
                  sheet_count(binary, "exports.added"), sheet_count(binary, "exports.removed"));
     show_facts(sheet, binary);
     sheet_list(sheet, "+", "capabilities", TONE_WARN, doc_at(binary, "capabilities.added"));

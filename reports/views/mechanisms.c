@@ -55,6 +55,16 @@ static void show_switches(struct page *page, const json_t *switches)
     }
 }
 
+/* The plainest name is most often the main call. */
+static const json_t *shortest(const json_t *names)
+{
+    const json_t *best = json_array_get(names, 0);
+    for (size_t i = 1; i < json_array_size(names); i++)
+        if (json_string_length(json_array_get(names, i)) < json_string_length(best))
+            best = json_array_get(names, i);
+    return best;
+}
+
 static void show_calls(struct page *page, const json_t *api)
 {
     const char *separator = NULL;
@@ -64,8 +74,8 @@ static void show_calls(struct page *page, const json_t *api)
             continue;
         if (!separator)
             page_field(page, "Calls", TONE_PLAIN, "%s", "");
-        page_add(page, TONE_QUIET, "%s%s ", separator ? separator : "", stages[i]);
-        page_add(page, TONE_PLAIN, "%s", page_value(page, json_array_get(calls, 0), NULL));
+        page_add(page, TONE_QUIET, "%s%s: ", separator ? separator : "", stages[i]);
+        page_add(page, TONE_PLAIN, "%s", page_value(page, shortest(calls), NULL));
         if (json_array_size(calls) > 1)
             page_add(page, TONE_QUIET, " +%zu", json_array_size(calls) - 1);
         separator = "; ";
@@ -146,8 +156,10 @@ static void show_api(struct page *page, const json_t *api)
     page_section(page, "Sandbox API, inferred from names");
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         show_list(page, lists[i].label, doc_at(api, lists[i].key));
-    if (json_array_size(doc_at(api, "weakening")))
-        page_table(page, "Weakening switch", "Reason", "Place", NULL);
+    if (json_array_size(doc_at(api, "weakening"))) {
+        page_line(page, TONE_PLAIN, "Switches that may weaken enforcement:");
+        page_table(page, "Switch", "Reason", "Place", NULL);
+    }
     size_t i;
     const json_t *item;
     json_array_foreach (doc_at(api, "weakening"), i, item) {

@@ -64,9 +64,7 @@ def test_the_rest_of_the_corpus_shows_no_mechanism():
 def test_the_mxc_upgrade():
     diff = report("diff", npm_pack(MXC + "0.9.0"), npm_pack(MXC + "1.0.1"), status=0).json
     api = {entry["entry"]: entry for entry in diff["api"]}
-    root = next(entry for entry in report(npm_pack(MXC + "0.9.0")).json["api"]
-                if entry["entry"] == ".")
-    assert api["."]["removed"] == [item["name"] for item in root["exports"]]
+    assert len(api["."]["removed_at_run_time"]) == 26
     assert len(api["./v1"]["added"]) == 95
     assert [item["name"] for item in diff["dependencies"] if item["direction"] == "down"] == [
         "node-pty"]
@@ -77,8 +75,10 @@ def test_the_mxc_upgrade():
     assert (len(library["exports"]["removed"]), len(library["exports"]["added"])) == (5, 9)
     assert {"socket", "prctl", "posix_openpt"} <= set(library["imports"]["added"])
     assert "child_process" not in diff["capabilities"]["added"]
-    assert not any("dist/v1/platform.js" in item["paths"] for item in diff["capability_files"]
-                   if item["name"] == "child_process")
+    assert {"from": "dist/policy.js", "to": "dist/v1/policy/filesystem.js", "changed": True} in diff[
+        "files"]["moved"]
+    gaining = [path for item in diff["capability_files"] for path in item["paths"]]
+    assert not {"dist/v1/platform.js", "dist/v1/policy/filesystem.js"} & set(gaining)
 
 
 @pytest.mark.parametrize("tool", APPLIERS)

@@ -80,6 +80,13 @@ def test_a_moved_file_is_no_new_capability(pair):
     assert result.json["capabilities"]["added"] == [] and rules(result) == []
 
 
+def test_a_file_that_became_a_folder_is_followed_by_its_size(pair):
+    diff = report("diff", *pair(
+        npm_tarball({"run.js": SPAWNS, "big.js": SPAWNS * 9}),
+        next_release({"run/index.js": "1", "run/main.js": SPAWNS + "//", "big/a.js": "2"}))).json
+    assert diff["files"]["moved"] == [{"from": "run.js", "to": "run/main.js", "changed": True}]
+
+
 def test_a_versioned_top_folder_does_not_make_everything_new(pair):
     def sdk(version, exports):
         return tgz({f"lib/libx.so.{version}": binaries.elf(exports=exports, library=True),
@@ -165,6 +172,28 @@ def test_only_a_new_high_finding_fails(pair):
     assay("diff", *sides, status=1)
     assay("diff", *reversed(sides), status=0)
     assay("diff", sides[1], sides[1], status=0)
+
+
+def test_a_waiver_accepts_a_new_finding(pair, tmp_path):
+    sides = pair(npm_tarball(), next_release({"a.js": SPAWNS}))
+    waivers = save(tmp_path, "waivers.json", json.dumps({"waivers": [
+        {"rule": "diff.capability", "package": "sample@1.1.0", "reason": "reviewed"}]}))
+    for mode in [], ["--patch"]:
+        assay("diff", *sides, *mode, "--fail-on", "medium", status=1)
+        assay("diff", *sides, *mode, "--fail-on", "medium", "--waivers", waivers, status=0)
+
+
+@pytest.mark.parametrize("checks, found, status", [
+    ([], [], 0),
+    ([{"id": "provenance", "status": "verified"}], [], 0),
+    ([{"id": "registry-signature", "status": "verified"}], ["diff.check-lost"], 0),
+    ([{"id": "provenance", "status": "mismatch"}], [], 1),
+])
+def test_proofs_of_origin(pair, checks, found, status):
+    sides = pair(npm_tarball(), next_release())
+    for side, made in zip(sides, ([{"id": "provenance", "status": "verified"}], checks)):
+        side.write_text(json.dumps({**report(side).json, "checks": made}))
+    assert rules(report("diff", *sides, status=status)) == found
 
 
 def test_saved_reports_give_the_same_diff(pair):
