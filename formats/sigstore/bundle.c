@@ -61,9 +61,11 @@ static bool read_verifier(struct verification *v)
     const json_t *single = doc_at(v->material, "certificate");
     const json_t *first =
         json_array_get(doc_at(v->material, "x509CertificateChain.certificates"), 0);
-    if (v->result->keyed + json_is_object(single) + json_is_object(first) != 1)
+    if (v->result->keyed + json_is_object(single) + json_is_object(first) != 1) {
+        v->result->keyed = false;
         return judgement_break(v->judgement, "certificate",
                                "the bundle must name exactly one certificate or key");
+    }
     if (v->result->keyed)
         return read_key(v);
     v->verifier = material_bytes(v->arena, json_is_object(single) ? single : first, "rawBytes");
