@@ -117,12 +117,26 @@ static struct bytes unescape(struct buffer *out, struct bytes name)
     return buffer_bytes(out);
 }
 
+/* Ends at LF, CRLF or a lone CR. */
+static bool take_line(struct bytes *rest, struct bytes *line)
+{
+    size_t size = 0;
+    while (size < rest->size && rest->data[size] != '\n' && rest->data[size] != '\r')
+        size++;
+    bool any = rest->size;
+    *line = bytes_first(*rest, size);
+    *rest = bytes_from(*rest, size);
+    bytes_consume(rest, BYTES("\r"));
+    bytes_consume(rest, BYTES("\n"));
+    return any;
+}
+
 void checksums_read(struct listing *listing, struct bytes text)
 {
     struct buffer name = {0};
     struct bytes line;
     listing->format = "checksums";
-    for (size_t number = 1; bytes_line(&text, &line); number++) {
+    for (size_t number = 1; take_line(&text, &line); number++) {
         line = bytes_trim(line);
         if (!line.size || line.data[0] == '#' || line.data[0] == ';')
             continue;

@@ -114,6 +114,8 @@ static void verify_steps(struct verification *v, const json_t *envelope)
 {
     struct bytes type = doc_bytes(doc_at(envelope, "payloadType"));
     verify_signature(v, type);
+    if (v->judgement->standing == STANDING_BROKEN)
+        return;
     verify_times(v);
     if (v->certificate) {
         fulcio_verify(v);

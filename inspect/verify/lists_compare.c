@@ -65,7 +65,7 @@ static struct tally try_base(struct lists *lists, const struct bundled_list *lis
 
 /*
  * Where paths start is not written down, so the folder under which most files match is taken. With
- * no match at all, a folder above the list's own is believed only if it has a listed binary or most
+ * no match at all, a folder above the list's own is believed only if it has a listed binary or half
  * of the listed files: a README.md alone does not make a stranger's list this package's.
  */
 static struct bytes choose_base(struct lists *lists, const struct bundled_list *list)
@@ -77,7 +77,8 @@ static struct bytes choose_base(struct lists *lists, const struct bundled_list *
     for (size_t i = 0; count > 1 && i < count; i++) {
         struct tally tally = try_base(lists, list, bases[i]);
         size_t differing = tally.counts[MISMATCHED] + tally.counts[UNHASHED];
-        bool plausible = i == 0 || tally.native_differs || differing > tally.counts[ABSENT];
+        bool plausible =
+            i == 0 || tally.native_differs || differing - tally.boilerplate >= tally.counts[ABSENT];
         size_t score = 2 * tally.counts[MATCHED] + (differing && plausible);
         /* A changed file beside its list is not excused by an unchanged namesake further up. */
         if (i == 0 && differing > tally.counts[ABSENT])

@@ -22,8 +22,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     repository_of_manifest(&arena, arena_string(&arena, text));
 
     struct keyring keyring = {.arena = &arena};
-    struct signed_version version = {"sample", "1.0.0", "digest", doc_text(input, "published"),
-                                     doc_at(input, "signatures"), INT32_MAX};
+    struct signed_version version = {
+        "sample", "1.0.0", "digest", doc_text(input, "published"), doc_at(input, "signatures"),
+        INT32_MAX};
     keyring_add(&keyring, input, "the key");
     keyring_verify(&keyring, &version, &(struct judgement){0});
 

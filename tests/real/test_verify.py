@@ -13,10 +13,12 @@ from support.sigstore import (EDITS, HOUR, PROOF_EDITS, Key, World, changed, fli
 
 SIGNATURES = SHARED / "signatures"
 BUILDS = {
-    "sigstore@1.0.0": ("sigstore/sigstore-js", "06528997c3c8ab9f864fad9a3658446aca7fd86d", "publish"),
-    "sigstore@2.3.1": ("sigstore/sigstore-js", "46e7056ff9912ebfee5298d94024895a9fea76c0", "release"),
-    "@playwright/cli@0.1.1": ("microsoft/playwright-cli", "d1c6d1113932ddcee243e8b111b6d4aea553df20",
-                              "publish"),
+    "sigstore@1.0.0": ("sigstore/sigstore-js", "publish",
+                       "06528997c3c8ab9f864fad9a3658446aca7fd86d"),
+    "sigstore@2.3.1": ("sigstore/sigstore-js", "release",
+                       "46e7056ff9912ebfee5298d94024895a9fea76c0"),
+    "@playwright/cli@0.1.1": ("microsoft/playwright-cli", "publish",
+                              "d1c6d1113932ddcee243e8b111b6d4aea553df20"),
 }
 
 
@@ -26,7 +28,7 @@ def attestations(spec):
 
 @pytest.mark.parametrize("spec", BUILDS)
 def test_real_bundles(spec):
-    repository, commit, workflow = BUILDS[spec]
+    repository, workflow, commit = BUILDS[spec]
     given = ["--attestations", attestations(spec), "--repository"]
     result = report("verify", npm_pack(spec), *given, repository, status=0)
     [found] = result.json["provenance"]
@@ -43,7 +45,8 @@ def test_each_edit_of_a_real_bundle(spec, tmp_path):
     edits = {**EDITS, **({} if bundle["mediaType"].endswith("0.1") else PROOF_EDITS)}
     for name, (step, *edit) in edits.items():
         edited = save(tmp_path, "bundle", json.dumps(changed(bundle, *edit)))
-        check = report("verify", npm_pack(spec), "--attestations", edited, status=1).check("provenance")
+        result = report("verify", npm_pack(spec), "--attestations", edited, status=1)
+        check = result.check("provenance")
         assert (check["status"], check["step"]) == ("mismatch", step), name
 
 

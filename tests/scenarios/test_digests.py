@@ -31,7 +31,8 @@ def listed(archive, text, status):
      f"{integrity(TARBALL, 'sha1')} {integrity(b'other', 'sha384')}"),
 ], ids=["hex", "pasted", "sri", "strongest"])
 def test_digest_options(archive, command, option, good, bad):
-    assert report(command, archive, f"--{option}", good, status=0).check(option)["status"] == "verified"
+    right = report(command, archive, f"--{option}", good, status=0)
+    assert right.check(option)["status"] == "verified"
     wrong = report(command, archive, f"--{option}", bad, "--fail-on", "none", status=1)
     assert wrong.check(option)["status"] == "mismatch"
     assert wrong.findings("verify.digest", "high")
@@ -83,7 +84,7 @@ FORMS = [
     "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n{}  sdk.tgz\n",
     f"{GOOD}  my-sdk.tgz\n{BAD}  sdk.tgz.sig\n# {GOOD}  sdk.tgz\n{GOOD}\n{{}}  sdk.tgz\n",
     f"{GOOD}  mac/sdk.tgz\n{BAD}  win/sdk.tgz\n{{}}  linux/sdk.tgz\n",
-    f"{GOOD}  sdk.tgz\n{{}}  ./sdk.tgz\n",
+    f"{BAD}  a\r{{}}  sdk.tgz\r", f"{GOOD}  sdk.tgz\n{{}}  ./sdk.tgz\n",
 ]
 
 

@@ -17,8 +17,8 @@ SCRIPT = b"console.log(1)\n"
 
 @functools.cache
 def tool(name="tool"):
-    return elf(strings=[name] + [f"/cargo/registry/src/example.test-0123456789abcdef/{crate}-{version}"
-                                 "/src/lib.rs" for crate, version in CRATES])
+    source = "/cargo/registry/src/example.test-0123456789abcdef/{}-{}/src/lib.rs"
+    return elf(strings=[name] + [source.format(*crate) for crate in CRATES])
 
 
 @pytest.fixture
@@ -89,7 +89,8 @@ def test_lists_of_package_formats(inspect, pack, name, path, write):
     files = {**shipped, path: write(shipped)}
     result = inspect(files, pack=pack, name=name, status=0)
     assert result.json["lists"][0]["matched"] == 2 and not result.findings("list.unlisted")
-    assert mismatches(inspect({**files, "x/tool": "x"}, pack=pack, name=name, status=1)) == ["x/tool"]
+    result = inspect({**files, "x/tool": "x"}, pack=pack, name=name, status=1)
+    assert mismatches(result) == ["x/tool"]
 
 
 def test_a_file_added_to_a_wheel(inspect):
@@ -102,7 +103,8 @@ def test_md5sums_of_a_deb_alone_and_nested(inspect):
     def deb(content):
         return containers.deb({"usr/bin/tool": content, "DEBIAN/md5sums": lists.sums(
             {"usr/bin/tool": tool()}, "md5")})
-    assert vouchers(inspect(tool(), pack=deb, name="a.deb", status=0)) == {"usr/bin/tool": ["checksum"]}
+    result = inspect(tool(), pack=deb, name="a.deb", status=0)
+    assert vouchers(result) == {"usr/bin/tool": ["checksum"]}
     assert mismatches(inspect(b"x", pack=deb, name="a.deb", status=1)) == ["usr/bin/tool"]
     assert mismatches(inspect({"a.deb": deb(b"x")}, status=1)) == ["a.deb!/usr/bin/tool"]
 
@@ -131,14 +133,16 @@ def test_a_moved_binary_is_matched_by_content(inspect):
 
 def test_a_contradicted_binary_is_not_vouched_for(inspect):
     wrong = {"tool": b"other"}
-    result = inspect({"tool": tool(), "tool.sha256": hex_of(tool()), "bom.json": lists.cyclonedx(wrong),
-                      "a.spdx.json": lists.spdx2(wrong)}, status=1)
+    result = inspect({"tool": tool(), "tool.sha256": hex_of(tool()),
+                      "bom.json": lists.cyclonedx(wrong), "a.spdx.json": lists.spdx2(wrong)},
+                     status=1)
     assert vouchers(result) == {"tool": []} and mismatches(result) == ["tool"]
 
 
 @pytest.mark.parametrize("write", [lists.spdx2, lists.spdx2_tags, lists.spdx3, lists.cyclonedx])
 def test_components_that_the_sbom_omits(inspect, write):
-    result = inspect({"tool": tool(), "sdk.sbom": write({}, [CRATES[0], ("rustls", "0.1.0")])}, status=0)
+    partial = write({}, [CRATES[0], ("rustls", "0.1.0")])
+    result = inspect({"tool": tool(), "sdk.sbom": partial}, status=0)
     omitted = result.json["vouching"]["components_omitted"]
     assert [(item["name"], item["version"]) for item in omitted] == CRATES[1:]
     assert result.findings("list.omits-components")
@@ -158,8 +162,10 @@ HARMLESS = {
     "vendored wheel": {"py/x.py": "1", "py/x-1.dist-info/RECORD": lists.record({"x.py": b"2"})},
     "placeholder": {"a.spdx.json": lists.spdx2({"a.js": b""}, algorithms=["sha1"]).replace(
         hex_of(b"", "sha1"), "0" * 40)},
-    "package hash": {"bom.json": lists.cyclonedx({"a.js": b""}, type="library", purl="pkg:npm/a.js@1")},
-    "code and schemas": {"sha256.js": hex_of(b"") + " a.js", "checksum": "text", "bom.json": "{ // no",
+    "package hash": {"bom.json": lists.cyclonedx({"a.js": b""}, type="library",
+                                                 purl="pkg:npm/a.js@1")},
+    "code and schemas": {"sha256.js": hex_of(b"") + " a.js", "checksum": "text",
+                         "bom.json": "{ // no",
                          "bom-1.6.schema.json": '{"properties": {"bomFormat": {}}}'},
 }
 
@@ -184,7 +190,8 @@ def test_an_unreadable_sbom_is_incomplete(inspect, text, args, cause):
 def test_escaped_names_and_unread_formats(inspect):
     result = inspect({"caf\u00e9": "1", "a.spdx.json": lists.spdx2({"caf\u00e9": b"2"}),
                       "bom.xml": '<bom xmlns="http://cyclonedx.org/schema/bom/1.5"/>'}, status=1)
-    assert mismatches(result) == ["caf\u00e9"] and "bom.xml" in json.dumps(result.json["not_checked"])
+    assert mismatches(result) == ["caf\u00e9"]
+    assert "bom.xml" in json.dumps(result.json["not_checked"])
 
 
 def test_verify_without_options_checks_the_lists(inspect, tmp_path):

@@ -64,7 +64,8 @@ FORGERIES = {
     "other version": ("subject", {"content": statement(TARBALL, "pkg:npm/sample@1.0.01")}),
     "name and digest apart": ("subject", {"content": changed(STATEMENT, "subject", [
         *statement(b"other")["subject"], *statement(TARBALL, "pkg:npm/other@1.0.0")["subject"]])}),
-    "two subject keys": ("subject", {"content": b'{"subject": [], ' + json.dumps(STATEMENT)[1:].encode()}),
+    "two subject keys": ("subject", {
+        "content": b'{"subject": [], ' + json.dumps(STATEMENT)[1:].encode()}),
     "other signing key": ("signature", {"signed_by": Key()}),
     "other authority": ("certificate", {"authority": STRANGER.fulcio}),
     "logged after expiry": ("certificate", {"delay": 2 * HOUR}),
@@ -104,7 +105,8 @@ def test_one_edit_is_a_mismatch(verify, name):
     ("certificateAuthorities.0.validFor", "certificate"),
 ])
 @pytest.mark.parametrize("bound", [{"end": rfc3339(WORLD.then - 9)}, {"end": "never"},
-                                   {"start": rfc3339(WORLD.then + 9)}], ids=["ended", "odd", "early"])
+                                   {"start": rfc3339(WORLD.then + 9)}],
+                         ids=["ended", "odd", "early"])
 def test_trust_has_its_period(verify, period, step, bound):
     result = verify(WORLD.bundle(STATEMENT), root=changed(WORLD.root(), period, bound), status=1)
     assert failure(result) == ("mismatch", step)
@@ -165,7 +167,8 @@ def test_ways_to_save_bundles(verify):
 def test_subjects(verify):
     verify(WORLD.bundle(statement(TARBALL, "a.tgz", algorithm="sha256")), status=0)
     scoped = npm_tarball(name="@scope/sample")
-    verify(WORLD.bundle(statement(scoped, "pkg:npm/%40scope/sample@1.0.0")), tarball=scoped, status=0)
+    verify(WORLD.bundle(statement(scoped, "pkg:npm/%40scope/sample@1.0.0")), tarball=scoped,
+           status=0)
 
 
 @pytest.mark.parametrize("address, status", [
@@ -176,8 +179,8 @@ def test_subjects(verify):
     ("https://github.com.example.test/example/sample", 1),
 ])
 def test_repository_is_exact(verify, address, status):
-    check = verify(WORLD.bundle(STATEMENT), "--repository", address, status=status).check("provenance")
-    assert check.get("step") == ("repository" if status else None)
+    result = verify(WORLD.bundle(STATEMENT), "--repository", address, status=status)
+    assert result.check("provenance").get("step") == ("repository" if status else None)
 
 
 @pytest.mark.parametrize("extensions", [
@@ -249,7 +252,8 @@ def test_everything_from_a_registry_and_again_offline(registry):
 def test_a_mirror_that_offers_nothing_fails_only_a_demand(registry):
     for announce in (False, True):
         if announce:
-            registry.dist.update(signatures=[signature()], attestations={"url": registry.url + "/x"})
+            registry.dist.update(signatures=[signature()],
+                                 attestations={"url": registry.url + "/x"})
             del registry.files[KEYS]
         result = registry.run(status=0)
         assert result.check("registry-signature")["status"] == "unavailable"

@@ -32,9 +32,10 @@ def spdx2(files, crates=(), algorithms=("sha1", "sha256")):
         "files": [{"fileName": f"./{path}", "checksums": [
             {"algorithm": name.upper(), "checksumValue": hex_of(content, name)}
             for name in algorithms]} for path, content in files.items()],
-        "packages": [{"name": name, "versionInfo": version, "filesAnalyzed": False, "externalRefs": [
-            {"referenceType": "purl", "referenceLocator": f"pkg:cargo/{name}@{version}"}]}
-            for name, version in crates],
+        "packages": [{"name": name, "versionInfo": version, "filesAnalyzed": False,
+                      "externalRefs": [{"referenceType": "purl",
+                                        "referenceLocator": f"pkg:cargo/{name}@{version}"}]}
+                     for name, version in crates],
         "spdxVersion": "SPDX-2.3"}, indent=2)
 
 

@@ -143,7 +143,8 @@ def merkle(leaves, index):
     split = 1 << (len(leaves) - 1).bit_length() - 1
     left, left_path = merkle(leaves[:split], index)
     right, right_path = merkle(leaves[split:], index - split)
-    return sha256(b"\1" + left + right), left_path + [right] if index < split else right_path + [left]
+    path = left_path + [right] if index < split else right_path + [left]
+    return sha256(b"\1" + left + right), path
 
 
 def log_body(kind, payload, message, signature, signer):
@@ -321,7 +322,8 @@ PROOF = f"{ENTRY}.inclusionProof"
 # What anyone can do to a finished bundle, by name: (the step that must notice, path, value).
 EDITS = {
     "signature": ("signature", "dsseEnvelope.signatures.0.sig", flipped),
-    "payload": ("signature", "dsseEnvelope.payload", lambda text: b64(base64.b64decode(text) + b" ")),
+    "payload": ("signature", "dsseEnvelope.payload",
+                lambda text: b64(base64.b64decode(text) + b" ")),
     "payload type": ("signature", "dsseEnvelope.payloadType", "text/plain"),
     "no signature": ("signature", "dsseEnvelope.signatures", []),
     "two signatures": ("signature", "dsseEnvelope.signatures", lambda items: items * 2),
