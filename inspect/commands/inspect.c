@@ -1,4 +1,5 @@
-#include "inspect/cli/program.h"
+#include "formats/base/doc.h"
+#include "inspect/card/card.h"
 #include "inspect/commands/commands.h"
 #include "inspect/scan/examine.h"
 #include "inspect/tree/tree.h"
@@ -16,6 +17,9 @@ static json_t *inspect_target(struct fetcher *fetcher, const char *target,
     } else {
         struct request request = examine_request(options);
         report = examine_source(fetcher, &source, &request, error);
+        json_t *templates = doc_text(report, "artifact.sha256") ? card_templates(report) : NULL;
+        if (templates)
+            json_object_set_new(report, "card_templates", templates);
         if (report && options->deps)
             tree_add_dependencies(fetcher, report, options);
     }

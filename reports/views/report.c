@@ -3,8 +3,8 @@
 #include "reports/views/views.h"
 
 static const struct view *const parts[] = {
-    &package_view, &tree_view,       &checks_view, &natives_view, &api_view,
-    &scripts_view, &mechanisms_view, &files_view,  NULL,
+    &digests_view, &package_view, &tree_view,       &checks_view, &natives_view,
+    &api_view,     &scripts_view, &mechanisms_view, &files_view,  NULL,
 };
 
 static void add_title(struct page *page, const json_t *report)
@@ -57,7 +57,7 @@ static void summary(struct page *page, const json_t *report)
             (*part)->summary(page, report);
 }
 
-static void detail(struct page *page, const json_t *report)
+static void list_digests(struct page *page, const json_t *report)
 {
     static const char *const digests[][2] = {
         {"SHA-256", "artifact.sha256"},
@@ -74,6 +74,12 @@ static void detail(struct page *page, const json_t *report)
         headed = true;
         page_field(page, digests[i][0], TONE_PLAIN, "%s", page_value(page, report, digests[i][1]));
     }
+}
+
+const struct view digests_view = {.detail = list_digests};
+
+static void detail(struct page *page, const json_t *report)
+{
     for (const struct view *const *part = parts; *part; part++)
         if ((*part)->detail)
             (*part)->detail(page, report);

@@ -16,8 +16,8 @@ struct view {
 extern const struct view report_view, diff_view, card_view, receipt_view, receipt_diff_view;
 
 /* The parts of report_view. Their summaries are fields. */
-extern const struct view package_view, tree_view, natives_view, api_view, scripts_view,
-    mechanisms_view, checks_view, files_view;
+extern const struct view digests_view, package_view, tree_view, natives_view, api_view,
+    scripts_view, mechanisms_view, checks_view, files_view;
 
 /* Sections that reports and diffs share: the findings, and what was not done. */
 extern const struct view findings_view, omissions_view;

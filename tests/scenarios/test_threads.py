@@ -1,0 +1,30 @@
+"""Every analysis at once, on many threads. `make test-threads` runs this under TSan."""
+import hashlib
+
+from support import binaries
+from support.archives import npm_tarball, save, zip_of
+from support.cli import report
+
+
+def mixed_package(version):
+    natives = [binaries.elf(["socket"], strings=["--unshare-pid"]), binaries.pe(["CreateProcessW"]),
+               binaries.macho(["sandbox_init"]), binaries.wasm(exports=["run"])]
+    files = {"index.d.ts": "".join(f"export * from './{i}/a';\n" for i in range(80))}
+    for i in range(80):
+        native = natives[i % len(natives)]
+        files.update({
+            f"{i}/a.js": f"require('child_process').spawn('bwrap', [process.env.V{i}]);\n" * 500,
+            f"{i}/a.d.ts": f"export interface P{i}{version} {{ allowAll: 'bubblewrap' | 'none' }}",
+            f"{i}/native": (native, 0o755),
+            f"{i}/native.sha256": f"{hashlib.sha256(native).hexdigest()}  native\n",
+            f"{i}/inner.zip": zip_of({"native": native, "b.js": "eval(x)" * 9999}),
+        })
+    return npm_tarball(files, version=f"{version}.0.0", types="index.d.ts")
+
+
+def test_output_does_not_depend_on_the_thread_count(tmp_path):
+    old, new = (save(tmp_path, f"{version}.tgz", mixed_package(version)) for version in (1, 2))
+    for command in (["inspect", new], ["diff", old, new]):
+        alone = report(*command, "--jobs", 1, status=0)
+        assert all(report(*command, "--jobs", jobs).bytes == alone.bytes for jobs in (2, 3, 8, 8))
+    assert len(report(new).json["natives"]) == 160
