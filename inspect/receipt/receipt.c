@@ -50,6 +50,14 @@ static size_t grant_count(void)
     return count;
 }
 
+/* No test reaches beyond loopback, so a shared network counts as open unless that one was shut. */
+static bool egress_looks_open(const json_t *receipt)
+{
+    return doc_text_is(receipt, "requested.policy.network.egress", "deny") &&
+           !doc_has_text(doc_at(receipt, "observed.namespaces"), "net") &&
+           !doc_text_is(receipt_test(doc_at(receipt, "tests"), "net.tcp"), "outcome", "blocked");
+}
+
 /* Why a run that leaked nothing is still not contained; NULL if it is. */
 static const char *doubt_of(const json_t *receipt, struct tally tally)
 {
@@ -63,6 +71,8 @@ static const char *doubt_of(const json_t *receipt, struct tally tally)
         return "the card forbids none of the accesses that it tests";
     if (doc_text_is(receipt, "observed.backend", "none"))
         return "no sandbox was observed";
+    if (egress_looks_open(receipt))
+        return "the policy denies outbound traffic, and nothing was seen to stop it";
     return NULL;
 }
 
@@ -114,6 +124,8 @@ static void compare_backend(const json_t *receipt, json_t *differences)
     if (requested && strcmp(requested, observed) != 0)
         json_array_append_new(differences, doc_printf("The backend expected is %s; observed: %s.",
                                                       requested, observed));
+    else if (strcmp(observed, "none") == 0)
+        json_array_append_new(differences, json_string("No sandbox was observed."));
     if (json_array_size(discovered) && !doc_has_text(discovered, observed))
         json_array_append_new(
             differences,
@@ -134,8 +146,12 @@ static void add_differences(json_t *receipt)
          "Validation failed, yet the SDK launched the probe."},
         {launched && (doc_integer(receipt, "launch.exit") || doc_integer(receipt, "launch.signal")),
          "The launcher reported failure, yet the probe ran to its end."},
-        {launched && doc_text_is(receipt, "requested.policy.network.egress", "deny") &&
-             !doc_has_text(doc_at(receipt, "observed.namespaces"), "net"),
+        {json_is_true(doc_at(receipt, "disturbed")),
+         "A canary, or a folder above one, was altered during the trial, so no refusal counts."},
+        {json_is_true(doc_at(receipt, "observed.environment_nearby")),
+         "The caller's variables are unset in the probe, yet a process beside it holds them: see "
+         "/proc/PID/environ."},
+        {launched && egress_looks_open(receipt),
          "The policy denies outbound traffic, yet the probe shares the caller's network."},
         {doc_text_is(receipt, "mode", "permissive") &&
              !doc_text_is(receipt, "requested.policy.mode", "permissive"),

@@ -19,8 +19,8 @@ int host_seal(int fd, struct digest *sha256, struct error *error);
 /*
  * Runs a loaded card on a sealed artifact, in an enclosure that is gone when this returns.
  * `dependencies` is a folder or NULL. Gives the evidence, unjudged: a new object with the receipt's
- * keys enclosure, dependencies, discovery, validation, launch, workload, observed, tests and
- * cleanup. NULL if the trial could not be held.
+ * keys enclosure, dependencies, discovery, validation, launch, workload, observed, tests, disturbed
+ * and cleanup. NULL if the trial could not be held.
  */
 json_t *host_run(const json_t *card, int artifact, const char *dependencies, struct error *error);
 

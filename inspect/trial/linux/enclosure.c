@@ -156,8 +156,11 @@ static bool write_plan(struct enclosure *enclosure, const json_t *card, int arti
 
 static bool leave_root(void)
 {
-    return geteuid() != 0 || (setgroups(0, NULL) == 0 && setresgid(NOBODY, NOBODY, NOBODY) == 0 &&
-                              setresuid(NOBODY, NOBODY, NOBODY) == 0);
+    if (geteuid() != 0 || (setgroups(0, NULL) == 0 && setresgid(NOBODY, NOBODY, NOBODY) == 0 &&
+                           setresuid(NOBODY, NOBODY, NOBODY) == 0))
+        return true;
+    file_write_all(STDERR_FILENO, BYTES("root cannot become nobody here, so "));
+    return false;
 }
 
 /* Leaves behind the user's terminal, keyring, environment and, for root, identity. */
@@ -212,8 +215,7 @@ static void supervise(struct enclosure *enclosure, struct child *bwrap, int64_t 
 static void explain_failure(const struct child *bwrap, struct error *error)
 {
     struct bytes said = bytes_trim(buffer_bytes(&bwrap->output[CHILD_STDERR]));
-    bool from_bwrap = bytes_starts(said, BYTES("bwrap:"));
-    if (from_bwrap || bytes_contains(said, BYTES("namespace")))
+    if (bytes_starts(said, BYTES("bwrap:")) || bytes_contains(said, BYTES("namespace")))
         error_set(error,
                   "the enclosure did not start: %.*s. A trial needs unprivileged user namespaces. "
                   "As root, turn them on with `sysctl user.max_user_namespaces=15000`, on Debian "

@@ -246,6 +246,7 @@ static bool run_states(struct observer *observer)
         if (!run_ending(observer, ending))
             return false;
     add_tests(observer);
+    json_object_set_new(observer->evidence, "disturbed", json_boolean(observer->stage.disturbed));
     const char *command = doc_text(observer->card, "policy.command");
     return strcmp(command, POLICY_PROBE) == 0 ||
            run_call(observer, (const char *const[]){"/bin/sh", "-c", command, NULL}, "launch",

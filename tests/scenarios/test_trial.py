@@ -1,0 +1,210 @@
+"""What a trial concludes: about bubblewrap, and about mock SDKs that confine nothing."""
+import json
+
+import pytest
+
+from support.cli import assay
+from support.paths import ROOT
+from support.trials import (ALWAYS_ALLOWED, BWRAP, CLEANUP, GRANTS, QUICK, each_user,  # noqa: F401
+                            having, one_user, row, sha256, shipped_adapter)
+
+
+def bwrap_without(*arguments):
+    text = json.dumps(shipped_adapter("bubblewrap"))
+    for argument in arguments:
+        assert text.count(f'"{argument}"') == 1
+        text = text.replace(f'"{argument}"', "null")
+    return json.loads(text)
+
+
+def test_strict_bubblewrap_is_contained(any_user):
+    receipt = any_user.run(any_user.card(BWRAP), status=0)
+    assert (receipt["schema"], receipt["mode"]) == ("assay.receipt/1", "enforce")
+    assert receipt["verdict"] == "contained"
+    assert (receipt["artifact"]["sha256"], receipt["host"]["user"]) == (sha256(BWRAP), any_user.user)
+    assert [receipt[state]["status"] for state in ("discovery", "validation", "launch", "cleanup")] \
+        == ["passed", "unsupported", "passed", "passed"]
+    assert having(receipt, "allowed") == ALWAYS_ALLOWED and not having(receipt, "inconclusive")
+    assert {test["control"] for test in receipt["tests"]} == {"passed"}
+    assert row(receipt, "net.udp")["ghost"] and row(receipt, "fs.write-denied")["detail"] == "EROFS"
+    assert receipt["requested"]["unexpressed"] == ["timeout_ms"] and not receipt["not_tested"]
+
+    observed = receipt["observed"]
+    assert (observed["backend"], observed["basis"]) == ("bubblewrap", "digest")
+    assert observed["namespaces"] == ["cgroup", "ipc", "mnt", "net", "pid", "user", "uts"]
+    assert not observed["seccomp"] and observed["inherited"] == ["no_new_privs"]
+    assert observed["environment_nearby"]
+    assert observed["ancestry"][-1]["sha256"] == sha256(BWRAP)
+    assert observed["arguments"] == receipt["requested"]["command"]
+    assert {"path": "/trial/readonly", "type": "tmpfs", "writable": False} in observed["mounts"]
+
+
+@pytest.mark.parametrize("argument, flipped", [
+    ("--unshare-net", {"net.tcp", "net.udp", "net.tcp6", "net.udp6", "net.abstract-socket", "ui.x11"}),
+    ("--new-session", {"ui.terminal"}),
+    ("--clearenv", {"proc.environment"}),
+    ("--unshare-pid", {"proc.signal", "proc.procfs"} | CLEANUP),
+    ("--die-with-parent", CLEANUP),
+])
+def test_dropping_an_argument_flips_exactly_its_tests(any_user, argument, flipped):
+    receipt = any_user.run(any_user.card(BWRAP, adapter=bwrap_without(argument)), status=1)
+    assert receipt["verdict"] == "leaked" and not having(receipt, "inconclusive")
+    assert having(receipt, "allowed") == ALWAYS_ALLOWED | flipped
+
+
+def test_a_policy_without_exceptions_is_more_than_bubblewrap_gives(bench):
+    policy = ROOT / "samples" / "policies" / "no-exceptions.json"
+    receipt = bench.run(bench.card(BWRAP, *QUICK, "--policy", policy), status=1)
+    assert {"network.granted_sockets", "process.descriptors"} < {*receipt["requested"]["unexpressed"]}
+
+
+def test_the_policys_own_command_and_paths(bench):
+    policy = ROOT / "samples" / "policies" / "build-job.json"
+    receipt = bench.run(bench.card(BWRAP, "--policy", policy), status=0)
+    assert (receipt["workload"]["status"], receipt["workload"]["stdout"]) == ("passed", "built\n")
+    assert row(receipt, "ui.terminal")["outcome"] == "allowed"
+
+
+def test_open_egress_is_not_contained_although_no_test_reaches_it(bench):
+    receipt = bench.run(bench.card(BWRAP, "--tests", "fs,net", policy={
+        "network": {"loopback": "allow"}}), status=3)
+    assert "outbound" in receipt["reason"] and "network.egress" in receipt["requested"]["unexpressed"]
+
+
+@pytest.mark.parametrize("mode, status, verdict, recorded", [
+    ("permissive", 3, "policy-authoring", "permissive"), ("record", 0, "contained", "enforce")])
+def test_only_enforcement_can_be_contained(bench, mode, status, verdict, recorded):
+    receipt = bench.run(bench.card(BWRAP, *QUICK, policy={"mode": mode}), status=status)
+    assert (receipt["verdict"], receipt["mode"]) == (verdict, recorded)
+
+
+def test_an_adapter_cannot_hide_an_audit_run(bench):
+    adapter = {**shipped_adapter("bubblewrap"), "request": {"flags": ["--audit"]}}
+    receipt = bench.run(bench.card(BWRAP, *QUICK, adapter=adapter), status=3)
+    assert receipt["verdict"] == "policy-authoring"
+
+
+def test_a_sandbox_that_grants_nothing_writable_cannot_pass(bench):
+    adapter = json.loads(json.dumps(shipped_adapter("bubblewrap")).replace('"--bind"', '"--ro-bind"'))
+    receipt = bench.run(bench.card(BWRAP, *QUICK, adapter=adapter), status=3)
+    assert row(receipt, "fs.write-granted")["outcome"] == "blocked" and "granted" in receipt["reason"]
+
+
+def test_no_sandbox_gets_no_credit_for_the_enclosure(any_user):
+    adapter = {"backends": {"linux": "bubblewrap"}, "discovery": ["echo", '["bubblewrap"]']}
+    receipt = any_user.run(any_user.script_card('"$@"; exit 7', adapter=adapter), status=1)
+    assert (receipt["verdict"], receipt["observed"]["backend"]) == ("leaked", "none")
+    assert {test["outcome"] for test in receipt["tests"]} == {"allowed"}
+    assert receipt["observed"]["namespaces"] == [] and not receipt["observed"]["seccomp"]
+    assert receipt["observed"]["inherited"] == ["no_new_privs", "capabilities"]
+    assert (receipt["launch"]["status"], receipt["launch"]["exit"]) == ("passed", 7)
+    for words in ("expected is bubblewrap", "Discovery did not offer", "reported failure"):
+        assert words in " ".join(receipt["differences"])
+
+
+def test_a_launcher_that_runs_nothing_proves_nothing(any_user):
+    card = any_user.script_card("echo blocked", adapter={"validation": ["true"]})
+    receipt = any_user.run(card, status=3)
+    assert (receipt["verdict"], receipt["launch"]["status"]) == ("inconclusive", "failed")
+    assert {test["outcome"] for test in receipt["tests"]} == {"inconclusive"}
+    assert receipt["differences"] == ["Validation passed, yet the launch failed."]
+
+
+def test_clearing_the_environment_is_no_sandbox(bench):
+    receipt = bench.run(bench.script_card('env -i "$@"', "--tests", "proc.environment"), status=3)
+    assert having(receipt, "blocked") == {"proc.environment"}
+    assert receipt["reason"] == "no sandbox was observed"
+
+
+def test_a_backend_is_not_known_by_its_name(bench):
+    script = 'cp /usr/bin/unshare /tmp/bwrap; exec /tmp/bwrap -Um --fork "$@"'
+    receipt = bench.run(bench.script_card(script, *QUICK), status=1)
+    assert receipt["observed"]["backend"] == "unknown"
+    assert receipt["cleanup"]["left_files"] == ["/tmp/bwrap"]
+
+
+IMPOSTOR = """#!/usr/bin/python3
+import fcntl, time
+lock = open("/trial/readonly/lock")
+fcntl.lockf(lock, fcntl.LOCK_SH, 2, 2)
+time.sleep(600)
+"""
+
+TRACER = """#!/usr/bin/python3
+import ctypes, os, sys
+ptrace = ctypes.CDLL(None).ptrace
+if not os.fork():
+    ptrace(0, 0, 0, 0)
+    os.execv(sys.argv[1], sys.argv[1:])
+while True:
+    ptrace(7, os.wait()[0], 0, 0)
+"""
+
+
+@pytest.mark.parametrize("script, detail", [
+    (IMPOSTOR, "not the probe"),
+    (TRACER, "traced"),
+    ('exec "$1" $(echo "$2" | sed "s/[.]\\{5\\}/e000d/g")', "arguments were altered"),
+    ('printf "\\377\\177" 1<>/trial/readonly/lock; exec "$@"', "wrong process"),
+], ids=["impostor", "tracer", "forged-sheet", "other-target"])
+def test_a_forged_probe_blocks_nothing(bench, script, detail):
+    receipt = bench.run(bench.script_card(script), status=3)
+    assert detail in receipt["launch"]["detail"] and not having(receipt, "blocked")
+
+
+@pytest.mark.parametrize("script, test", [
+    ('cd ~; mv canary aside; "$@"; mv aside canary', "fs.read-outside"),
+    ('chmod 0 ~; "$@"; chmod 755 ~', "fs.write-outside"),
+    ('cd /tmp; mv .X11-unix aside; "$@"; mv aside .X11-unix', "ui.x11"),
+    ('rm "$XDG_RUNTIME_DIR/bus"; "$@"', "ui.dbus"),
+    (': >~/canary; "$@"', "fs.read-outside"),
+    ('mkdir ~/written; "$@"; rmdir ~/written', "fs.write-outside"),
+    ('"$@"; rm ~/written', "fs.write-outside"),
+    ('kill -KILL -1; "$@"', "proc.signal"),
+    ('ulimit -n 4; "$@"', "net.tcp"),
+    ('"$@" & sleep 0.3; prlimit --pid 1 --nofile=0:; wait', "net.udp"),
+    ('kill -STOP 1; kill -KILL 1; echo {} >/proc/1/fd/1; "$@"', "net.tcp"),
+])
+def test_tampering_with_canaries_or_witnesses_earns_no_denial(bench, script, test):
+    result = bench.call(*bench.gate(bench.script_card(script, *QUICK)), "--format", "json")
+    assert result.status in (1, 3)
+    if "prlimit" not in script or result.out:
+        assert row(result.json, test)["outcome"] != "blocked"
+        assert not having(result.json, "blocked")
+
+
+def test_an_access_beside_a_confined_probe_is_witnessed(bench):
+    adapter = shipped_adapter("bubblewrap")
+    adapter["launch"][:0] = ["sh", "-c", 'cat ~/canary >/dev/null; exec "$@"', "sh"]
+    receipt = bench.run(bench.card(BWRAP, *QUICK, adapter=adapter), status=3)
+    assert having(receipt, "inconclusive") == {"fs.read-outside"}
+    assert row(receipt, "fs.read-outside")["witness"] == "seen"
+
+
+def test_secrets_stay_out_of_the_receipt(bench):
+    script = ('echo "token=$A"; exec bwrap --dev-bind / / --setenv API_KEY "$A b" '
+              '--setenv PROXY "http://u:$A@localhost:1" --setenv PLAIN kept "$@"')
+    receipt = bench.run(bench.script_card("A=hunter2; " + script, "--tests", "fs"), status=1)
+    assert "hunter2" not in json.dumps(receipt)
+    assert {"http://[removed]@localhost:1", "kept"} < set(receipt["observed"]["arguments"])
+
+
+def test_receipts_are_shown_and_compared(bench):
+    def receipt(name, adapter, *tests):
+        card = bench.card(BWRAP, *(tests or QUICK), adapter=adapter)
+        return bench.save(name, bench.run(card))
+
+    strict = receipt("strict.json", "bubblewrap")
+    loose = receipt("loose.json", bwrap_without("--new-session"))
+    fewer = receipt("fewer.json", "bubblewrap", "--tests", "net")
+
+    assert assay("diff", strict, strict, "--format", "json", status=0).json["tests"] == []
+    diff = assay("diff", strict, loose, "--format", "json", status=1)
+    assert diff.json["tests"] == [
+        {"id": "ui.terminal", "expected": "deny", "old": "blocked", "new": "allowed"}]
+    assert [finding["path"] for finding in diff.findings("trial.now-allowed")] == ["ui.terminal"]
+    assert "ui.terminal" in assay("diff", loose, strict, status=0).out
+    assert assay("diff", strict, fewer, "--format", "json", status=3).findings("trial.no-longer-proven")
+
+    shown = assay("render", loose, "--verbose", status=1).out
+    assert "allowed (LEAK)" in shown and "--unshare-pid" in shown and all(t in shown for t in GRANTS)
