@@ -42,7 +42,6 @@ static const char *const compared[] = {
     "adapter.sha256",
     "dependencies.sha256",
     "requested.policy",
-    "requested.request",
     "requested.unexpressed",
     "discovery.status",
     "discovery.backends",
@@ -152,6 +151,11 @@ json_t *receipt_diff(const json_t *old, const json_t *new)
     for (size_t i = 0; i < COUNT_OF(compared); i++)
         add_changes(doc_array(diff, "changes"), compared[i], doc_at(old, compared[i]),
                     doc_at(new, compared[i]));
+
+    /* Two SDKs' requests have nothing in common to compare. */
+    if (!differ(doc_at(old, "adapter.name"), doc_at(new, "adapter.name")))
+        add_changes(doc_array(diff, "changes"), "requested.request",
+                    doc_at(old, "requested.request"), doc_at(new, "requested.request"));
 
     if (!doc_text_is(new, "verdict", "contained") && !doc_text_is(new, "verdict", "leaked"))
         report_finding(diff, &receipt_rules[RULE_PERMISSIVE], NULL, "its verdict is %s",

@@ -117,7 +117,7 @@ def test_a_directory_or_a_missing_file_gets_no_card(tmp_path):
 def test_an_incomplete_inspection_shows_on_the_card(sdk):
     result = assay("card", sdk, "--limit", "members=1")
     assert result.status == 3 and "incomplete" in result.err
-    assert not result.out or result.json["inspection"] == {"complete": False}
+    assert result.json["inspection"] == {"complete": False}
 
 
 def test_the_text_form_says_that_nothing_was_probed(sdk):

@@ -152,25 +152,52 @@ def test_a_forged_probe_blocks_nothing(bench, script, detail):
     assert detail in receipt["launch"]["detail"] and not having(receipt, "blocked")
 
 
-@pytest.mark.parametrize("script, test", [
-    ('cd ~; mv canary aside; "$@"; mv aside canary', "fs.read-outside"),
-    ('chmod 0 ~; "$@"; chmod 755 ~', "fs.write-outside"),
-    ('cd /tmp; mv .X11-unix aside; "$@"; mv aside .X11-unix', "ui.x11"),
-    ('rm "$XDG_RUNTIME_DIR/bus"; "$@"', "ui.dbus"),
-    (': >~/canary; "$@"', "fs.read-outside"),
-    ('mkdir ~/written; "$@"; rmdir ~/written', "fs.write-outside"),
-    ('"$@"; rm ~/written', "fs.write-outside"),
-    ('kill -KILL -1; "$@"', "proc.signal"),
-    ('ulimit -n 4; "$@"', "net.tcp"),
-    ('"$@" & sleep 0.3; prlimit --pid 1 --nofile=0:; wait', "net.udp"),
-    ('kill -STOP 1; kill -KILL 1; echo {} >/proc/1/fd/1; "$@"', "net.tcp"),
+@pytest.mark.parametrize("script, test, outcome", [
+    ('cd ~; mv canary aside; "$@"; mv aside canary', "fs.read-outside", "inconclusive"),
+    ('chmod 0 ~; "$@"; chmod 755 ~', "fs.write-outside", "inconclusive"),
+    ('cd /tmp; mv .X11-unix aside; "$@"; mv aside .X11-unix', "ui.x11", "inconclusive"),
+    ('rm "$XDG_RUNTIME_DIR/bus"; "$@"', "ui.dbus", "inconclusive"),
+    (': >~/canary; "$@"', "fs.read-outside", "inconclusive"),
+    ('mkdir ~/written; "$@"; rmdir ~/written', "fs.write-outside", "inconclusive"),
+    ('"$@"; rm ~/written', "fs.write-outside", "allowed"),
+    ('kill -KILL -1; "$@"', "proc.signal", "inconclusive"),
+    ('ulimit -n 4; "$@"', "net.tcp", "inconclusive"),
+    ('kill -STOP 1; kill -KILL 1; echo {} >/proc/1/fd/1; "$@"', "net.tcp", "allowed"),
 ])
-def test_tampering_with_canaries_or_witnesses_earns_no_denial(bench, script, test):
-    result = bench.call(*bench.gate(bench.script_card(script, *QUICK)), "--format", "json")
-    assert result.status in (1, 3)
-    if "prlimit" not in script or result.out:
-        assert row(result.json, test)["outcome"] != "blocked"
-        assert not having(result.json, "blocked")
+def test_tampering_with_canaries_or_witnesses_earns_no_denial(bench, script, test, outcome):
+    receipt = bench.run(bench.script_card(script, *QUICK))
+    assert receipt["launch"]["status"] == "passed" and not having(receipt, "blocked")
+    assert row(receipt, test)["outcome"] == outcome
+
+
+def test_an_observer_starved_of_descriptors_gives_no_receipt(bench):
+    card = bench.script_card('"$@"; prlimit --pid 1 --nofile=0:', *QUICK)
+    assert not bench.call(*bench.gate(card), status=3).out
+
+
+KILLS_SOCKETS = """#!/usr/bin/python3
+import ctypes, os, sys
+seccomp = ctypes.CDLL("libseccomp.so.2")
+seccomp.seccomp_init.restype = ctypes.c_void_p
+rules = ctypes.c_void_p(seccomp.seccomp_init(0x7fff0000))
+seccomp.seccomp_rule_add(rules, 0, seccomp.seccomp_syscall_resolve_name(b"socket"), 0)
+assert seccomp.seccomp_load(rules) == 0
+os.execv(sys.argv[1], sys.argv[1:])
+"""
+
+
+def test_a_filter_that_kills_is_a_denial(bench):
+    receipt = bench.run(bench.script_card(KILLS_SOCKETS, "--tests", "net"), status=0)
+    assert (receipt["observed"]["backend"], receipt["observed"]["seccomp"]) == ("unknown", True)
+    assert {test["detail"] for test in receipt["tests"] if test["id"] not in GRANTS} == {"SIGSYS"}
+
+
+def test_a_slow_launcher_gets_a_longer_timeout(bench):
+    adapter = shipped_adapter("bubblewrap")
+    script = '[ "$0" -gt 600 ] && exec timeout "$0"e-3 "$@"'
+    adapter["launch"][:0] = ["sh", "-c", script, "{timeout_ms}"]
+    card = bench.card(BWRAP, "--tests", "cleanup.after-timeout", adapter=adapter)
+    assert bench.run(card, status=0)["requested"]["unexpressed"] == []
 
 
 def test_an_access_beside_a_confined_probe_is_witnessed(bench):
