@@ -26,7 +26,7 @@ size_t timestamps_verify(struct verification *verification);
 /* A trusted log holds the signature. Adds the times that it signed; run it after timestamps. */
 void rekor_verify(struct verification *verification);
 /* One entry's body is about this envelope. */
-void rekor_verify_body(struct verification *verification, const json_t *entry, struct bytes body);
+void rekor_verify_body(struct verification *verification, const json_t *entry, struct bytes text);
 /* One entry's inclusion proof, and the checkpoint under which it stands. */
 void merkle_verify(struct verification *verification, const json_t *log, const json_t *proof,
                    struct bytes body);
