@@ -69,17 +69,17 @@ static void read_name(struct reader *reader, struct lexer *lexer, struct field *
         field->kind = reader->is_enum ? "member" : "property";
 }
 
-static struct bytes dotted(struct reader *reader, struct bytes name)
+struct bytes anatomy_dotted(struct arena *arena, struct bytes owner, struct bytes name)
 {
-    if (!reader->prefix.size)
+    if (!owner.size)
         return name;
-    struct bytes prefix = signature_clip(reader->arena, reader->prefix, SIGNATURE_LONGEST);
-    uint8_t *joined = arena_alloc(reader->arena, prefix.size + 1 + name.size, 1);
-    memcpy(joined, prefix.data, prefix.size);
-    joined[prefix.size] = '.';
+    owner = signature_clip(arena, owner, SIGNATURE_LONGEST);
+    uint8_t *joined = arena_alloc(arena, owner.size + 1 + name.size, 1);
+    memcpy(joined, owner.data, owner.size);
+    joined[owner.size] = '.';
     if (name.size)
-        memcpy(joined + prefix.size + 1, name.data, name.size);
-    return bytes_of(joined, prefix.size + 1 + name.size);
+        memcpy(joined + owner.size + 1, name.data, name.size);
+    return bytes_of(joined, owner.size + 1 + name.size);
 }
 
 static void read_field(struct reader *reader, struct lexer *lexer)
@@ -92,7 +92,7 @@ static void read_field(struct reader *reader, struct lexer *lexer)
     read_modifiers(lexer, &field);
     read_name(reader, lexer, &field);
     bool named = field.name.size > 0;
-    field.name = dotted(reader, field.name);
+    field.name = anatomy_dotted(reader->arena, reader->prefix, field.name);
     /* A field comes before those nested in it. */
     size_t index = reader->anatomy->fields.count;
     if (named)

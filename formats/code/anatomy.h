@@ -22,6 +22,9 @@ struct anatomy {
 bool anatomy_read(struct arena *arena, const struct declaration *declaration,
                   struct anatomy *anatomy, struct error *error);
 
+/* "owner.name", or `name` if there is no owner. A long owner is clipped. */
+struct bytes anatomy_dotted(struct arena *arena, struct bytes owner, struct bytes name);
+
 /* The alternatives of a union that are plain strings, and those that are plain names. */
 struct alternatives {
     LIST_OF(struct bytes) strings;

@@ -13,7 +13,8 @@ struct listing {
 static void add(struct listing *listing, struct bytes subpath, bool has_script)
 {
     struct resolver *resolver = listing->resolver;
-    if (!map_add(resolver->arena, &listing->seen, subpath))
+    if (!resolver_step(resolver, subpath.size) ||
+        !map_add(resolver->arena, &listing->seen, subpath))
         return;
     const char *imported = resolver_subpath(resolver, subpath, "import");
     const char *required = resolver_subpath(resolver, subpath, "require");
@@ -35,7 +36,8 @@ static void expand(struct listing *listing, struct bytes key, struct bytes targe
     struct resolver *resolver = listing->resolver;
     bytes_consume(&target, BYTES("./"));
     bool open_ended = bytes_ends(target, BYTES("*"));
-    for (size_t i = 0; i < resolver->paths.count && resolver_step(resolver); i++) {
+    for (size_t i = 0; i < resolver->paths.count && resolver_step(resolver, key.size + target.size);
+         i++) {
         struct bytes script = listing->scripts.items[i];
         struct bytes star;
         if (bare && open_ended && bytes_ends(script, BYTES(".js")))

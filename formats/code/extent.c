@@ -1,5 +1,7 @@
 #include "formats/code/extent.h"
 
+#include <ctype.h>
+
 static bool can_end(const struct token *token)
 {
     switch (token->kind) {
@@ -48,6 +50,18 @@ static bool is_end(const struct lexer *lexer, unsigned flags, size_t angles)
     return token->starts_line && can_end(&lexer->previous) && !carries_on(lexer);
 }
 
+/* Whether a "<" opens type arguments, rather than shifting or comparing in an initializer. */
+static bool opens_angle(const struct lexer *lexer, size_t angles)
+{
+    const struct token *last = &lexer->previous;
+    if (last->kind == '<')
+        return angles > 0;
+    uint8_t next = syntax_byte(&lexer->syntax, lexer->at);
+    bool spaced = syntax_byte(&lexer->syntax, lexer->at - 2) == ' ' &&
+                  (next == ' ' || next == '<' || next == '=');
+    return !(can_end(last) && spaced) && !(last->kind == TOKEN_WORD && isdigit(last->text.data[0]));
+}
+
 void extent_skip(struct lexer *lexer, unsigned flags, const struct block_reader *blocks)
 {
     size_t brackets = 0;
@@ -58,7 +72,7 @@ void extent_skip(struct lexer *lexer, unsigned flags, const struct block_reader 
         flags &= ~(unsigned)EXTENT_FROM_START;
         brackets += kind == '(' || kind == '[';
         brackets -= brackets && (kind == ')' || kind == ']');
-        angles += !brackets && kind == '<';
+        angles += !brackets && kind == '<' && opens_angle(lexer, angles);
         angles -= !brackets && angles && kind == '>';
         if (kind != '{')
             lexer_next(lexer);

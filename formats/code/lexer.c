@@ -108,7 +108,7 @@ static size_t read_token(struct lexer *lexer, size_t at)
 
 void lexer_next(struct lexer *lexer)
 {
-    if (lexer->glance && lexer->token.kind == TOKEN_TEMPLATE)
+    if (lexer->glance && (lexer->token.kind == TOKEN_TEMPLATE || lexer->token.kind == '/'))
         lexer->at = lexer->syntax.text.size;
     lexer->previous = lexer->token;
     lexer->token = (struct token){0};

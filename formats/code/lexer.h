@@ -29,8 +29,8 @@ struct lexer {
     unsigned depth; /* see lexer_enter */
     bool too_deep;
     /*
-     * For a look at the next few tokens, which must stay cheap: a slash is only a slash, and a
-     * template is its text before the first substitution, and the last token.
+     * For a look at the next few tokens, which must stay cheap: the input ends after a slash, and
+     * after a template's text before its first substitution.
      */
     bool glance;
 };

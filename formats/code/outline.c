@@ -57,7 +57,8 @@ static struct bytes take_module(struct parser *parser)
 {
     if (parser->lexer.token.kind != TOKEN_STRING)
         return BYTES("");
-    struct bytes module = take_text(parser);
+    /* No file has a longer name, and many aliases may share this one. */
+    struct bytes module = bytes_first(take_text(parser), limit_of(LIMIT_NAME) + 1);
     *LIST_PUSH(parser->arena, &parser->outline->imports) = module;
     return module;
 }

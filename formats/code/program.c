@@ -4,6 +4,8 @@
 #include "formats/code/lexer.h"
 #include "formats/code/module_path.h"
 
+enum { BYTES_IN_A_NAME = 256 };
+
 struct program_file {
     struct outline outline;
     struct symbol module;
@@ -27,6 +29,11 @@ bool program_spend(struct program *program, uint64_t names)
         return true;
     program_complain(program, NULL, &error);
     return false;
+}
+
+bool program_spend_on(struct program *program, struct bytes text)
+{
+    return program_spend(program, 1 + text.size / BYTES_IN_A_NAME);
 }
 
 /* Binding */
@@ -193,7 +200,8 @@ static struct pending *push_stars(struct program *program, const struct symbol *
     struct arena *arena = program->resolver->arena;
     for (size_t i = module->bodies.count; i-- && program_spend(program, 1);) {
         const struct scope *scope = module->bodies.items[i];
-        for (size_t j = scope->stars.count; j-- && program_spend(program, 1);) {
+        for (size_t j = scope->stars.count;
+             j-- && program_spend_on(program, scope->stars.items[j]);) {
             struct pending next = {module_named(program, scope, scope->stars.items[j]), top};
             if (next.module)
                 *(top = ARENA_NEW(arena, struct pending)) = next;
@@ -208,8 +216,10 @@ static void add_names(struct program *program, struct symbol_table *all,
                       const struct symbol *module, bool with_default)
 {
     struct arena *arena = program->resolver->arena;
-    for (size_t i = 0; i < module->own.list.count && program_spend(program, 1); i++) {
+    for (size_t i = 0; i < module->own.list.count; i++) {
         struct named_symbol export = module->own.list.items[i];
+        if (!program_spend_on(program, export.name))
+            return;
         if (!with_default && bytes_is(export.name, "default"))
             continue;
         void **slot = map_slot(arena, &all->by_name, export.name);

@@ -65,4 +65,6 @@ struct symbol *program_lookup(struct program *program, const struct scope *scope
 
 /* Counts names against LIMIT_EXPORTS. False past it, which is recorded as a problem. */
 bool program_spend(struct program *program, uint64_t names);
+/* Counts one name, or more if `text` is long, so that a long one cannot multiply unseen. */
+bool program_spend_on(struct program *program, struct bytes text);
 void program_complain(struct program *program, const char *path, const struct error *error);

@@ -117,8 +117,10 @@ static bool enter_call(const struct site *site, struct lexer *ahead, bool *detac
 static bool next_in_call(struct lexer *ahead, int *depth, int *budget)
 {
     int kind = ahead->token.kind;
-    *depth += (kind == '(') - (kind == ')');
-    lexer_next(ahead);
+    *depth += (kind == '(' || kind == '{') - (kind == ')' || kind == '}');
+    /* After a brace that closes nothing, the text of a template may follow. */
+    if (*depth >= 0 || kind == ')')
+        lexer_next(ahead);
     return *depth >= 0 && kind != TOKEN_END && --*budget > 0;
 }
 
@@ -291,6 +293,14 @@ void reach_string(struct scanner *scanner, size_t start, size_t end)
     size_t before = syntax_back(syntax, start - 1 - callee.size);
     if (ahead.token.kind == ')' && byte_before(scanner, before) != '.')
         load_by_call(scanner, &ahead, before);
+}
+
+/* A template that ends in ".node", as the last argument of a call, names an addon. */
+void reach_template_end(struct scanner *scanner, size_t start, size_t end)
+{
+    if (bytes_ends(syntax_span(&scanner->syntax, start, end), BYTES(".node`")) &&
+        syntax_byte(&scanner->syntax, end) == ')' && scanner->syntax.text.data[start] == '}')
+        note(scanner, TOPIC_NATIVE_ADDON, BYTES(".node"), end);
 }
 
 /* Calls */

@@ -7,7 +7,7 @@
 #include "formats/npm/semver.h"
 
 /* Trying a pattern is so much cheaper than listing a name that this many count as one. */
-enum { STEPS_IN_A_NAME = 16 };
+enum { STEPS_IN_A_NAME = 16, BYTES_IN_A_STEP = 8 };
 
 /* The compiler whose choices are followed, for `typesVersions` and `types@` conditions. */
 static const struct semver compiler_version = {{5, 9, 3}};
@@ -28,9 +28,10 @@ void resolver_free(struct resolver *resolver)
     buffer_free(&resolver->name);
 }
 
-bool resolver_step(struct resolver *resolver)
+bool resolver_step(struct resolver *resolver, size_t size)
 {
-    return ++resolver->steps / STEPS_IN_A_NAME <= limit_of(LIMIT_EXPORTS);
+    resolver->steps += 1 + size / BYTES_IN_A_STEP;
+    return resolver->steps / STEPS_IN_A_NAME <= limit_of(LIMIT_EXPORTS);
 }
 
 bool resolver_is_whole(const struct resolver *resolver, struct error *error)
@@ -159,7 +160,7 @@ bool resolver_match(struct bytes pattern, struct bytes text, struct bytes *star)
 
 struct bytes resolver_fill(struct resolver *resolver, struct bytes pattern, struct bytes star)
 {
-    if (!star.data)
+    if (!star.data || !pattern.size)
         return pattern;
     resolver->name.size = 0;
     while (pattern.size && resolver->name.size <= limit_of(LIMIT_NAME)) {
@@ -187,7 +188,7 @@ static json_t *best_match(struct resolver *resolver, json_t *table, struct bytes
     json_object_keylen_foreach (table, key, size, value) {
         struct bytes pattern = bytes_of(key, size);
         struct bytes part;
-        if (!resolver_step(resolver))
+        if (!resolver_step(resolver, size))
             return NULL;
         if (size > text.size + 1 || !resolver_match(pattern, text, &part))
             continue;
@@ -205,7 +206,8 @@ static json_t *best_match(struct resolver *resolver, json_t *table, struct bytes
 static bool suits_compiler(struct resolver *resolver, struct bytes text)
 {
     struct semver_range range;
-    return semver_range_parse(resolver->arena, text, &range) &&
+    return resolver_step(resolver, text.size * BYTES_IN_A_STEP) &&
+           semver_range_parse(resolver->arena, text, &range) &&
            semver_satisfies(&compiler_version, &range);
 }
 
@@ -227,12 +229,11 @@ static bool condition_holds(struct resolver *resolver, struct bytes key, const c
 /* True when the search is over: a file was found, or `null` forbids the subpath. */
 static bool search_target(struct resolver *resolver, json_t *target, struct target_search *search)
 {
-    if (json_is_null(target) || !resolver_step(resolver))
+    struct bytes path = resolver_fill(resolver, doc_bytes(target), search->star);
+    if (json_is_null(target) || !resolver_step(resolver, json_string_length(target) + path.size))
         return true;
-    struct bytes path = doc_bytes(target);
     if (bytes_starts(path, BYTES("./")) &&
-        module_path_join(resolver->arena, BYTES(""), resolver_fill(resolver, path, search->star),
-                         &path))
+        module_path_join(resolver->arena, BYTES(""), path, &path))
         search->found = find_exact(resolver, path);
     for (size_t i = 0; i < json_array_size(target); i++)
         if (search_target(resolver, json_array_get(target, i), search))
@@ -240,7 +241,8 @@ static bool search_target(struct resolver *resolver, json_t *target, struct targ
     const char *key;
     json_t *value;
     json_object_foreach (target, key, value)
-        if (resolver_step(resolver) && condition_holds(resolver, bytes_str(key), search->mode) &&
+        if (resolver_step(resolver, strlen(key)) &&
+            condition_holds(resolver, bytes_str(key), search->mode) &&
             search_target(resolver, value, search))
             return true;
     return search->found;
@@ -266,7 +268,7 @@ json_t *resolver_versioned_paths(struct resolver *resolver)
     const char *range;
     json_t *paths;
     json_object_foreach (json_object_get(resolver->manifest, "typesVersions"), range, paths)
-        if (resolver_step(resolver) && suits_compiler(resolver, bytes_str(range)))
+        if (suits_compiler(resolver, bytes_str(range)))
             return paths;
     return NULL;
 }
@@ -278,8 +280,10 @@ static const char *find_versioned(struct resolver *resolver, struct bytes name)
         return NULL;
     json_t *targets = best_match(resolver, resolver_versioned_paths(resolver), name, &star);
     const char *found = NULL;
-    for (size_t i = 0; i < json_array_size(targets) && !found && resolver_step(resolver); i++) {
+    for (size_t i = 0; i < json_array_size(targets) && !found; i++) {
         struct bytes target = resolver_fill(resolver, doc_bytes(json_array_get(targets, i)), star);
+        if (!resolver_step(resolver, target.size))
+            break;
         found = find_module(resolver, BYTES(""), target);
     }
     return found;

@@ -43,8 +43,8 @@ bool resolver_is_whole(const struct resolver *resolver, struct error *error);
 
 /* For entries.c. */
 
-/* Counts a pattern tried. False past the limit. */
-bool resolver_step(struct resolver *resolver);
+/* Counts a pattern or target tried, of `size` bytes. False past the limit. */
+bool resolver_step(struct resolver *resolver, size_t size);
 /* Whether `text` fits a pattern with one "*", and what that stands for. */
 bool resolver_match(struct bytes pattern, struct bytes text, struct bytes *star);
 struct bytes resolver_fill(struct resolver *resolver, struct bytes pattern, struct bytes star);

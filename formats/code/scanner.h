@@ -35,3 +35,4 @@ void scanner_note(struct scanner *scanner, struct candidate candidate);
 /* Each looks at the code around a known word or a string, from `start` to `end`. */
 void reach_word(struct scanner *scanner, const struct known_word *word, size_t start, size_t end);
 void reach_string(struct scanner *scanner, size_t start, size_t end);
+void reach_template_end(struct scanner *scanner, size_t start, size_t end);

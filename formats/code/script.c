@@ -107,6 +107,8 @@ static size_t read_template(struct pass *pass, size_t at)
         if (pass->depth == pass->braces.count)
             (void)LIST_PUSH(&pass->scanner.scratch, &pass->braces);
         pass->depth++;
+    } else {
+        reach_template_end(&pass->scanner, at, end);
     }
     return end;
 }
@@ -142,13 +144,13 @@ static size_t read_word(struct scanner *scanner, size_t at)
 static bool read_all(struct pass *pass, struct error *error)
 {
     struct scanner *scanner = &pass->scanner;
-    const struct sieve *sieve = vocabulary_sieve();
     const struct bytes text = scanner->syntax.text;
+    struct sifting sifting = {vocabulary_sieve(), text};
     const uint64_t deepest = limit_of(LIMIT_DEPTH);
     const uint64_t most = limit_of(LIMIT_SYMBOLS);
     size_t at = syntax_start(text);
     while (pass->depth <= deepest && scanner->candidates.count <= most &&
-           (at = sieve_next(sieve, text, at, pass->depth > 0)) < text.size) {
+           (at = sieve_next(&sifting, at, pass->depth > 0)) < text.size) {
         uint8_t byte = text.data[at];
         at = byte == '"' || byte == '\'' ? read_string(pass, at)
              : syntax_is_word(byte)      ? read_word(scanner, at)

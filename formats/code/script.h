@@ -36,7 +36,10 @@ struct script {
     bool irregular;                     /* a string, template or comment had no end */
 };
 
-/* Is shown the content of each string, and each piece of a template, as a view into the text. */
+/*
+ * Is shown the content of each string, and each piece of a template, as a view into the text. If it
+ * is zeroed, hosts are not looked for either.
+ */
 struct string_listener {
     void (*hear)(void *context, struct bytes content);
     void *context;

@@ -3,7 +3,6 @@
 #include "formats/base/map.h"
 #include "formats/base/memory.h"
 
-#include <ctype.h>
 #include <pthread.h>
 
 static const struct known_module modules[] = {
@@ -172,9 +171,14 @@ const struct known_word *vocabulary_word(struct bytes word)
     return map_get(&known.words, vocabulary_unnumbered(word));
 }
 
+static bool is_numbering(uint8_t byte)
+{
+    return (byte >= '0' && byte <= '9') || byte == '$';
+}
+
 struct bytes vocabulary_unnumbered(struct bytes name)
 {
-    while (name.size && (isdigit(name.data[name.size - 1]) || name.data[name.size - 1] == '$'))
+    while (name.size && is_numbering(name.data[name.size - 1]))
         name.size--;
     return name;
 }

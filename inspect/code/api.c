@@ -99,7 +99,8 @@ static void add_exports(struct program *program, json_t *entry, struct symbol *m
             !(except && map_get(&except->own.by_name, export.name)))
             describe_export(program, exports, export);
     }
-    for (size_t i = 0; i < table->unresolved.count && program_spend(program, 1); i++)
+    for (size_t i = 0;
+         i < table->unresolved.count && program_spend_on(program, table->unresolved.items[i]); i++)
         json_array_append_new(doc_array(entry, "unresolved"),
                               doc_string(table->unresolved.items[i]));
 }

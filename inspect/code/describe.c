@@ -7,11 +7,11 @@ enum {
     DIGEST_BYTES = 16,
     /* An unexported type that thousands of exports name would otherwise be listed as often. */
     MOST_LOANS = 8,
-    /* Reading this much text again counts as a name, so that long ones cannot multiply unseen. */
-    BYTES_IN_A_NAME = 256,
+
 };
 
 typedef LIST_OF(struct symbol *) symbol_list;
+typedef LIST_OF(struct named_symbol) named_symbols;
 
 static const char *const kind_names[] = {
     [DECLARED_CLASS] = "class",       [DECLARED_FUNCTION] = "function",
@@ -151,7 +151,8 @@ static void describe_declared(json_t *brief, const struct symbol *symbol,
     json_object_set_new_nocheck(brief, "signature", signature_json(&scratch, symbol, lead));
     describe_set_doc(&scratch, brief, first_comment(symbol, lead));
     if (lead->module.size)
-        json_object_set_new_nocheck(brief, "from", doc_string(lead->module));
+        json_object_set_new_nocheck(
+            brief, "from", doc_string(signature_clip(&scratch, lead->module, SIGNATURE_LONGEST)));
     doc_set_text(brief, "path", lead->scope->outline->path);
     doc_set_integer(brief, "line", lead->line);
     arena_free(&scratch);
@@ -211,8 +212,7 @@ static symbol_list with_lenders(struct program *program, struct arena *scratch,
             const struct declaration *declaration = symbol->declarations.items[i];
             bool has_bases =
                 declaration->kind == DECLARED_CLASS || declaration->kind == DECLARED_INTERFACE;
-            if ((next && !has_bases) ||
-                !program_spend(program, declaration->head.size / BYTES_IN_A_NAME))
+            if ((next && !has_bases) || !program_spend_on(program, declaration->head))
                 continue;
             name_list names = anatomy_mentions(scratch, declaration->head);
             for (size_t j = 0; j < names.count; j++) {
@@ -231,25 +231,46 @@ static int compare_names(const void *a, const void *b)
                          ((const struct named_symbol *)b)->name);
 }
 
-static void add_namespace(struct member_list *list, struct symbol *symbol, struct buffer *digests)
+/* The exports of a namespace, and under dotted names those of the namespaces in it. */
+static named_symbols namespace_members(struct member_list *list, struct symbol *symbol)
 {
     struct program *program = list->program;
-    const struct symbol_table *table = program_exports(program, symbol);
-    LIST_OF(struct named_symbol) sorted = {0};
-    for (size_t i = 0; i < table->list.count && program_spend(program, 1); i++) {
-        struct named_symbol export = table->list.items[i];
-        export.symbol = program_resolve(program, export.symbol);
-        *LIST_PUSH(&list->scratch, &sorted) = export;
-        json_t *member = named(export.name, brief_of(program, export.symbol));
-        if (doc_text_is(member, "path", list->path))
-            json_object_del(member, "path");
-        list->items = list->items ? list->items : json_array();
-        json_array_append_new(list->items, member);
+    named_symbols all = {0};
+    named_symbols spaces = {0};
+    size_t walk = symbol->description->visit = ++program->walks;
+    *LIST_PUSH(&list->scratch, &spaces) = (struct named_symbol){.symbol = symbol};
+    for (size_t next = 0; next < spaces.count; next++) {
+        struct named_symbol space = spaces.items[next];
+        const struct symbol_table *table = program_exports(program, space.symbol);
+        for (size_t i = 0; i < table->list.count; i++) {
+            struct named_symbol member = table->list.items[i];
+            member.name = anatomy_dotted(&list->scratch, space.name, member.name);
+            member.symbol = program_resolve(program, member.symbol);
+            if (!program_spend_on(program, member.name))
+                return all;
+            *LIST_PUSH(&list->scratch, &all) = member;
+            struct description *description = describe_state(program, member.symbol);
+            if (member.symbol->bodies.count && description->visit != walk)
+                *LIST_PUSH(&list->scratch, &spaces) = member;
+            description->visit = walk;
+        }
     }
-    LIST_SORT(&sorted, compare_names);
-    for (size_t i = 0; i < sorted.count; i++) {
-        buffer_add(digests, sorted.items[i].name);
-        buffer_add(digests, tokens_digest(program, sorted.items[i].symbol));
+    LIST_SORT(&all, compare_names);
+    return all;
+}
+
+static void add_namespace(struct member_list *list, struct symbol *symbol, struct buffer *digests)
+{
+    named_symbols members = namespace_members(list, symbol);
+    for (size_t i = 0; i < members.count; i++) {
+        struct named_symbol member = members.items[i];
+        json_t *item = named(member.name, brief_of(list->program, member.symbol));
+        if (doc_text_is(item, "path", list->path))
+            json_object_del(item, "path");
+        list->items = list->items ? list->items : json_array();
+        json_array_append_new(list->items, item);
+        buffer_add(digests, member.name);
+        buffer_add(digests, tokens_digest(list->program, member.symbol));
     }
 }
 
@@ -279,7 +300,7 @@ static json_t *whole_of(struct program *program, struct named_symbol export, boo
 
     json_t *values = members_values(program, symbol);
     json_t *members = members_finish(&list);
-    symbol->description->weight = json_array_size(values) + json_array_size(members);
+
     if (values)
         json_object_set_new_nocheck(whole, "values", values);
     if (members)
@@ -290,13 +311,18 @@ static json_t *whole_of(struct program *program, struct named_symbol export, boo
 void describe_export(struct program *program, json_t *exports, struct named_symbol export)
 {
     struct arena *arena = program->resolver->arena;
-    struct bytes comment = export.symbol->is_alias ? leading(export.symbol)->doc : BYTES("");
+    struct bytes comment =
+        export.symbol->is_alias ? export.symbol->declarations.items[0]->doc : BYTES("");
     export.symbol = program_resolve(program, export.symbol);
     struct description *description = describe_state(program, export.symbol);
-    if (!program_spend(program, 1 + description->weight))
+    if (!program_spend(program, description->weight) || !program_spend_on(program, export.name) ||
+        !program_spend_on(program, comment))
         return;
-    if (!description->whole)
+    if (!description->whole) {
+        uint64_t before = program->names;
         description->whole = doc_adopt(arena, whole_of(program, export, true));
+        description->weight = program->names - before;
+    }
     bool same_name =
         bytes_equal(doc_bytes(json_object_get(description->whole, "name")), export.name);
     json_t *item = same_name && !comment.size ? json_incref(description->whole)
@@ -315,7 +341,8 @@ void describe_assigned(struct program *program, json_t *entry, struct named_symb
 static void add_static(struct member_list *list, json_t *exports, const struct field *field,
                        const char *path)
 {
-    if (!program_spend(list->program, 1) || !map_add(&list->scratch, list->by_name, field->name))
+    if (!program_spend_on(list->program, field->text) ||
+        !map_add(&list->scratch, list->by_name, field->name))
         return;
     json_t *item = members_describe(list, field, path);
     struct buffer tokens = {0};
@@ -328,7 +355,9 @@ void describe_statics(struct program *program, json_t *exports, struct symbol *s
 {
     const struct description *description = describe_read(program, symbol);
     struct member_list list = {program};
-    for (size_t i = 0; i < symbol->own.list.count && program_spend(program, 1); i++)
+    for (size_t i = 0;
+         i < symbol->own.list.count && program_spend_on(program, symbol->own.list.items[i].name);
+         i++)
         map_add(&list.scratch, list.by_name, symbol->own.list.items[i].name);
     for (size_t i = 0; i < symbol->declarations.count; i++) {
         const struct declaration *declaration = symbol->declarations.items[i];

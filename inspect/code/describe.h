@@ -25,7 +25,7 @@ struct description {
     struct bytes tokens; /* a digest of them */
     json_t *brief;       /* as a member of a namespace, without its name */
     json_t *whole;       /* as an export, under the name first asked for */
-    uint64_t weight;     /* the names in `whole` */
+    uint64_t weight;     /* what `whole` counted against the limit */
 };
 
 struct description *describe_state(struct program *program, struct symbol *symbol);

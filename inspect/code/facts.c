@@ -1,7 +1,7 @@
+/* What a visit leaves for the finish. */
+#include "formats/base/limits.h"
 #include "formats/base/memory.h"
 #include "inspect/code/code.h"
-
-#include "formats/base/limits.h"
 
 #include <isa-l/igzip_lib.h>
 #include <stdatomic.h>

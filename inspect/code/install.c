@@ -20,36 +20,49 @@ struct trail {
     LIST_OF(const struct member *) files;
     LIST_OF(struct bytes) lines; /* of shell */
     struct map seen_files, seen_scripts;
-    struct bytes folder;   /* after any `cd` in the current line */
+    struct buffer folder;  /* after any `cd` in the current line */
     unsigned capabilities; /* a bit for each */
     const char *networked; /* the first file that reaches the network */
 };
 
 /* As `node` and `require` look for it. */
-static const struct member *find_script(struct trail *trail, struct bytes folder, struct bytes name)
+static const struct member *find_script(const struct scan *scan, struct arena *scratch,
+                                        struct bytes path)
 {
     static const char *const endings[] = {"", ".js", ".node", "/index.js"};
-    const struct scan *scan = trail->finder->scan;
-    struct bytes path;
-    if (!module_path_join(trail->arena, folder, name, &path))
-        return NULL;
     if (!path.size)
-        module_path_join(trail->arena, path, doc_bytes(json_object_get(scan->manifest, "main")),
-                         &path);
+        module_path_join(scratch, path, doc_bytes(json_object_get(scan->manifest, "main")), &path);
+    path = path.size ? path : BYTES("index");
     const struct member *member = NULL;
     for (size_t i = 0; i < COUNT_OF(endings) && !member; i++)
-        member = scan_member(scan, bytes_str(arena_printf(
-                                       trail->arena, "%.*s%s",
-                                       BYTES_ARG(path.size ? path : BYTES("index")), endings[i])));
+        member = scan_member(
+            scan, bytes_str(arena_printf(scratch, "%.*s%s", BYTES_ARG(path), endings[i])));
     return member;
 }
 
 static void add_file(struct trail *trail, struct bytes folder, struct bytes name)
 {
-    const struct member *member = find_script(trail, folder, name);
+    struct arena scratch = {0};
+    struct bytes path;
+    const struct member *member = name.size && module_path_join(&scratch, folder, name, &path)
+                                      ? find_script(trail->finder->scan, &scratch, path)
+                                      : NULL;
+    arena_free(&scratch);
     if (member && !bytes_ends(bytes_str(member->path), BYTES(".json")) &&
         map_add(trail->arena, &trail->seen_files, bytes_str(member->path)))
         *LIST_PUSH(trail->arena, &trail->files) = member;
+}
+
+static void change_folder(struct trail *trail, struct bytes name)
+{
+    struct arena scratch = {0};
+    struct bytes path;
+    if (module_path_join(&scratch, buffer_bytes(&trail->folder), name, &path) &&
+        path.size <= limit_of(LIMIT_NAME)) {
+        trail->folder.size = 0;
+        buffer_add(&trail->folder, path);
+    }
+    arena_free(&scratch);
 }
 
 /* Adds what a script loads, and gives its capabilities. */
@@ -71,7 +84,7 @@ static void follow_inline(struct trail *trail, struct bytes code)
     if (!script_read(trail->arena, code, &(struct string_listener){0}, &script, &error))
         report_finding(trail->finder->scan->report, &code_rules[CODE_SCRIPT_UNREAD], "package.json",
                        "%s", error.message);
-    follow_script(trail, &script, trail->folder);
+    follow_script(trail, &script, buffer_bytes(&trail->folder));
 }
 
 /* `npm run name` also runs "prename" and "postname". */
@@ -103,10 +116,10 @@ static void follow_interpreter(struct trail *trail, struct bytes program, const 
             return;
         }
         if (syntax_is_one_of(words[i], "-r --require --import --loader")) {
-            add_file(trail, trail->folder, value);
+            add_file(trail, buffer_bytes(&trail->folder), value);
             i++;
         } else if (words[i].data[0] != '-' && !bytes_is(words[i], "run")) {
-            add_file(trail, trail->folder, words[i]);
+            add_file(trail, buffer_bytes(&trail->folder), words[i]);
             return;
         }
     }
@@ -121,11 +134,11 @@ static void follow_command(struct trail *trail, const struct bytes *words, size_
         return;
     struct bytes program = bytes_after_last(*words, '/');
     if (program.size < words->size)
-        add_file(trail, trail->folder, *words);
+        add_file(trail, buffer_bytes(&trail->folder), *words);
     if (bytes_is(program, "cd") && count > 1)
-        module_path_join(trail->arena, trail->folder, words[1], &trail->folder);
+        change_folder(trail, words[1]);
     if (syntax_is_one_of(program, "node-gyp node-gyp-build node-pre-gyp"))
-        add_file(trail, trail->folder, BYTES("binding.gyp"));
+        add_file(trail, buffer_bytes(&trail->folder), BYTES("binding.gyp"));
     if (syntax_is_one_of(program, "curl wget"))
         trail->capabilities |= 1U << TOPIC_NETWORK;
     if (syntax_is_one_of(program, INTERPRETERS))
@@ -138,18 +151,10 @@ static void follow_command(struct trail *trail, const struct bytes *words, size_
 static void follow_lines(struct trail *trail)
 {
     for (size_t i = 0; i < trail->lines.count; i++) {
-        struct error error;
-        trail->folder = BYTES("");
-        shell_words words;
-        for (struct bytes rest = trail->lines.items[i];
-             shell_next_command(trail->arena, &rest, &words);) {
-            if (!limit_allows(LIMIT_NAME, trail->folder.size, &error)) {
-                report_finding(trail->finder->scan->report, &code_rules[CODE_SCRIPT_UNREAD],
-                               "package.json", "%s", error.message);
-                break;
-            }
+        struct bytes rest = trail->lines.items[i];
+        for (shell_words words; shell_next_command(trail->arena, &rest, &words);)
             follow_command(trail, words.items, words.count);
-        }
+        buffer_free(&trail->folder);
     }
 }
 

@@ -37,7 +37,8 @@ static void add_values(struct member_list *list, json_t *member, struct bytes ty
     if (bytes_until(type, '"').size == type.size && bytes_until(type, '\'').size == type.size)
         return;
     struct alternatives found = anatomy_alternatives(&list->scratch, type, false);
-    for (size_t i = 0; i < found.strings.count && program_spend(list->program, 1); i++) {
+    for (size_t i = 0;
+         i < found.strings.count && program_spend_on(list->program, found.strings.items[i]); i++) {
         struct bytes value = found.strings.items[i];
         const char *key = arena_printf(&list->scratch, "%p %.*s", (void *)member, BYTES_ARG(value));
         if (map_add(&list->scratch, &list->values, bytes_str(key)))
@@ -64,7 +65,9 @@ void members_add(struct member_list *list, struct symbol *symbol)
     const struct description *description = describe_read(list->program, symbol);
     for (size_t i = 0; i < description->anatomies.count; i++) {
         const struct anatomy *anatomy = &description->anatomies.items[i];
-        for (size_t j = 0; j < anatomy->fields.count && program_spend(list->program, 1); j++)
+        for (size_t j = 0; j < anatomy->fields.count &&
+                           program_spend_on(list->program, anatomy->fields.items[j].name);
+             j++)
             if (!anatomy->fields.items[j].is_private)
                 add_field(list, &anatomy->fields.items[j],
                           symbol->declarations.items[i]->scope->outline->path);
@@ -99,6 +102,8 @@ static void add_alternatives(struct value_search *search, const struct declarati
                              struct bytes type)
 {
     struct program *program = search->program;
+    if (!program_spend_on(program, type))
+        return;
     struct alternatives found =
         anatomy_alternatives(&search->scratch, type, declaration->kind == DECLARED_CONST);
     for (size_t i = 0; i < found.strings.count && program_spend(program, 1); i++) {

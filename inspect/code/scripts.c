@@ -1,6 +1,7 @@
 /* The `scripts` section: what each script reaches for, grouped by what it is. */
 #include "formats/base/doc.h"
 #include "formats/base/limits.h"
+#include "formats/code/module_path.h"
 #include "inspect/code/code.h"
 #include "inspect/mechanisms/evidence.h"
 #include "inspect/scan/analyses.h"
@@ -83,6 +84,18 @@ static void add_sighting(struct summary *summary, const struct sighting *sightin
     json_array_append_new(tally->places, place);
 }
 
+/* `require("./server.node")` may well mean server.node.js. */
+static bool names_script(struct scan *scan, const struct member *member,
+                         const struct sighting *sighting)
+{
+    struct bytes path;
+    return sighting->topic == TOPIC_NATIVE_ADDON && module_path_is_relative(sighting->detail) &&
+           module_path_join(&scan->arena, module_path_folder(bytes_str(member->path)),
+                            sighting->detail, &path) &&
+           !scan_member(scan, path) &&
+           scan_member(scan, bytes_str(arena_printf(&scan->arena, "%.*s.js", BYTES_ARG(path))));
+}
+
 static void add_script(struct summary *summary, const struct member *member,
                        const struct script *script)
 {
@@ -92,7 +105,8 @@ static void add_script(struct summary *summary, const struct member *member,
         json_array_append_new(summary->irregular, doc_string(bytes_str(member->path)));
     for (size_t i = 0; i < script->sightings.count && summary->names <= limit_of(LIMIT_SYMBOLS);
          i++)
-        add_sighting(summary, &script->sightings.items[i], member->path);
+        if (!names_script(summary->scan, member, &script->sightings.items[i]))
+            add_sighting(summary, &script->sightings.items[i], member->path);
 }
 
 static int compare_tallies(const void *a, const void *b)
