@@ -4,6 +4,17 @@
 
 #include <ctype.h>
 
+/* "git+https://host/a.git" and "git://host/a" are one repository. */
+static struct bytes without_spelling(struct bytes value)
+{
+    size_t scheme = bytes_find(value, BYTES("://"));
+    if (scheme == BYTES_NOT_FOUND)
+        return value;
+    value = bytes_from(value, scheme);
+    return bytes_ends(value, BYTES(".git")) ? bytes_first(value, value.size - strlen(".git"))
+                                            : value;
+}
+
 static void compare_metadata(struct comparison *comparison, const json_t *before,
                              const json_t *after)
 {
@@ -12,7 +23,9 @@ static void compare_metadata(struct comparison *comparison, const json_t *before
     for (const char *const *key = DELTA_BY("ecosystem", "name", "license", "repository"); *key;
          key++)
         if (delta_value(changes, bytes_str(*key), doc_at(before, *key), doc_at(after, *key)) &&
-            doc_text(before, *key))
+            doc_text(before, *key) &&
+            !bytes_equal(without_spelling(delta_field(before, *key)),
+                         without_spelling(delta_field(after, *key))))
             json_array_append_new(identity, json_string(*key));
     diff_flag(comparison, DIFF_IDENTITY, "changed", identity);
     if (!json_array_size(identity) && doc_text_is(before, "version", doc_text(after, "version")) &&

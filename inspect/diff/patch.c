@@ -77,7 +77,8 @@ static void plan(struct patching *patching, json_t *diff)
             continue;
         if (!same_bytes(pair)) {
             if (!is_text(pair->before) || !is_text(pair->after)) {
-                json_array_append_new(omitted, doc_string(pair->key));
+                delta_collect(omitted, pair->before, "path");
+                delta_collect(omitted, pair->after, "path");
                 continue;
             }
             want(patching, pair->before);

@@ -41,6 +41,18 @@ static void show_hosts(struct sheet *sheet)
     sheet_delta(sheet, "", TONE_WARN, sheet_at(sheet, "hosts"));
 }
 
+static int rank_of(const json_t *dependency)
+{
+    if (json_is_null(doc_at(dependency, "old")))
+        return 0;
+    return doc_text_is(dependency, "direction", "down") ? 1 : 2;
+}
+
+static int compare_dependencies(const json_t *a, const json_t *b)
+{
+    return rank_of(a) - rank_of(b);
+}
+
 static void show_dependencies(struct sheet *sheet)
 {
     json_t *shown = doc_adopt(&sheet->page->arena, json_array());
@@ -49,6 +61,7 @@ static void show_dependencies(struct sheet *sheet)
     json_array_foreach (sheet_at(sheet, "dependencies"), i, change)
         if (sheet->full || !doc_text_is(change, "kind", "dev"))
             json_array_append(shown, change);
+    doc_sort(shown, compare_dependencies);
     size_t count = json_array_size(shown);
     for (i = 0; i < count && sheet_has_room(sheet, i, count); i++) {
         change = json_array_get(shown, i);

@@ -264,3 +264,10 @@ def test_edited_reports_and_diffs_are_survived(pair, tmp_path):
         assert result.out and "\x1b" not in result.out
         sides[0].write_text(edited(diff, chance))
         assert assay("render", sides[0], "--verbose").out
+
+
+def test_a_receipt_is_compared_only_with_a_receipt(tmp_path):
+    receipt = save(tmp_path, "receipt.json", json.dumps({"schema": "assay.receipt/1"}))
+    assert report("diff", receipt, receipt).json["schema"] == "assay.receipt-diff/1"
+    target = save(tmp_path, "p.tgz", npm_tarball())
+    assert "another receipt" in assay("diff", receipt, target, status=2).err
