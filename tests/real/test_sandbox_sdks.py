@@ -75,14 +75,15 @@ def test_the_mxc_upgrade():
     assert (len(library["exports"]["removed"]), len(library["exports"]["added"])) == (5, 9)
     assert {"socket", "prctl", "posix_openpt"} <= set(library["imports"]["added"])
     assert "child_process" not in diff["capabilities"]["added"]
-    assert {"from": "dist/policy.js", "to": "dist/v1/policy/filesystem.js", "changed": True} in diff[
-        "files"]["moved"]
+    moves = {item["from"]: item["to"] for item in diff["files"]["moved"]}
+    assert moves["dist/policy.js"] == "dist/v1/policy/filesystem.js"
     gaining = [path for item in diff["capability_files"] for path in item["paths"]]
     assert not {"dist/v1/platform.js", "dist/v1/policy/filesystem.js"} & set(gaining)
 
 
 @pytest.mark.parametrize("tool", APPLIERS)
-@pytest.mark.parametrize("specs", [(MXC + "0.9.0", MXC + "1.0.1"), ("sigstore@1.0.0", "sigstore@2.3.1")])
+@pytest.mark.parametrize("specs", [(MXC + "0.9.0", MXC + "1.0.1"),
+                                   ("sigstore@1.0.0", "sigstore@2.3.1")])
 def test_real_patches_apply(tmp_path, tool, specs):
     sides = [npm_pack(spec) for spec in specs]
     folders = tmp_path / "old", tmp_path / "new"

@@ -51,7 +51,7 @@ def test_a_hijacked_release_leads_with_what_it_runs(pair):
     assert {"package.install-script", "diff.capability", "diff.host", "diff.dependency"} <= set(
         rules(result))
     text = assay("diff", *sides, "--fail-on", "medium", status=1).out
-    places = [text.index(label) for label in ("Install ", "Reaches ", "Hosts ", "Depends ", "Files ")]
+    places = [text.index(f"  {label} ") for label in "Install Reaches Hosts Depends Files".split()]
     assert places == sorted(places)
     assay("diff", *reversed(sides), "--fail-on", "medium", status=0)
 
@@ -108,8 +108,9 @@ def test_a_versioned_top_folder_does_not_make_everything_new(pair):
     ("^1.0.0", "npm:other@1", None, ["diff.dependency"]),
 ])
 def test_dependency_ranges(pair, old, new, direction, found):
-    result = report("diff", *pair(npm_tarball(dependencies={"d": old}),
-                                  next_release(dependencies={"d": new}, devDependencies={"t": "1"})))
+    result = report("diff", *pair(
+        npm_tarball(dependencies={"d": old}),
+        next_release(dependencies={"d": new}, devDependencies={"t": "1"})))
     assert result.json["dependencies"][0] == {
         "name": "d", "old": old, "new": new, "kind": "runtime", "direction": direction}
     assert rules(result) == found

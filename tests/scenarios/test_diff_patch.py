@@ -57,7 +57,8 @@ def test_random_edits_apply(tmp_path, tool):
         old[f"f{index}"] = "\n".join(lines) + chance.choice(["", "\n"])
         for _ in range(chance.randrange(length // 6)):
             at = chance.randrange(len(lines) + 1)
-            lines[at:at + chance.randrange(4)] = chance.choices(lines or ["x"], k=chance.randrange(4))
+            inserted = chance.choices(lines or ["x"], k=chance.randrange(4))
+            lines[at:at + chance.randrange(4)] = inserted
         new[f"f{index}"] = "\n".join(lines) + chance.choice(["", "\n"])
     sides = folder_of(tmp_path / "old", old), folder_of(tmp_path / "new", new)
     apply(tool, assay("diff", *sides, "--patch", status=0).bytes, sides[0])
@@ -79,11 +80,11 @@ def test_no_change_is_an_empty_patch(tmp_path):
 
 
 def test_a_terminal_gets_no_escapes_and_a_pipe_gets_the_bytes(tmp_path):
-    line = "an ordinary line of text, and then \x1b]0;title\x07 \u202e the end"
+    line = "an ordinary line of text, and then \x1b]0;title\x07 \u202e\rthe end"
     sides = tarballs(tmp_path, {"a.js": "1\n"}, {"a.js": line + "\n"})
     assert line in assay("diff", *sides, "--patch", status=0).out
     shown = on_terminal("diff", *sides, "--patch", NO_COLOR=1)
-    assert "title" in shown and not set(shown) & set("\x1b\x07\u202e")
+    assert "title" in shown and not set(shown) & set("\x1b\x07\u202e\r")
 
 
 def test_other_formats_hold_the_patch(tmp_path):
@@ -99,5 +100,6 @@ def test_the_exit_status_is_explained_beside_the_patch(tmp_path):
 
 
 def test_the_limit_is_named(tmp_path):
-    result = assay("diff", *tarballs(tmp_path, OLD, NEW), "--patch", "--limit", "patch=99", status=3)
+    sides = tarballs(tmp_path, OLD, NEW)
+    result = assay("diff", *sides, "--patch", "--limit", "patch=99", status=3)
     assert "--limit patch" in result.err and result.bytes == b""
