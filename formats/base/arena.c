@@ -7,7 +7,7 @@
 
 /* Under AddressSanitizer every allocation is a block of its own, so that overruns are seen. */
 #ifdef ASSAY_SANITIZED
-enum { BLOCK_SIZE = 0 };
+enum { BLOCK_SIZE = 4 };
 #else
 enum { BLOCK_SIZE = 32 * 1024 };
 #endif
@@ -53,7 +53,7 @@ static uint8_t *add_block(struct arena *arena, size_t size)
 
 static void *reserve(struct arena *arena, size_t size)
 {
-    if (size >= BLOCK_SIZE / 4)
+    if (size >= BLOCK_SIZE / 4 || !size)
         return add_block(arena, size);
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (size >= arena->left) {

@@ -14,6 +14,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 /* How a worker ends. After EXIT_REFUSED, what it sent is the message. */
@@ -61,6 +62,10 @@ static bool confine(const struct job *job, int result_fd, struct error *error)
         signal(*number, SIG_DFL);
     uint64_t seconds = limit_of(LIMIT_SECONDS);
     alarm(seconds > INT_MAX ? INT_MAX : seconds ? (unsigned)seconds : 1);
+
+    /* Otherwise every zip entry's time stamp has glibc look for the local time zone again. */
+    setenv("TZ", "UTC0", true);
+    tzset();
 
     /* A core dump is a written file, and would hold the parent's registry credentials. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || setrlimit(RLIMIT_CORE, &(struct rlimit){0}) != 0)
