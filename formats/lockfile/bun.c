@@ -38,7 +38,7 @@ static struct bytes plain_json(struct arena *arena, struct bytes text)
 static bool read_tuple(struct lock *lock, const json_t *tuple)
 {
     struct bytes id = doc_bytes(json_array_get(tuple, 0));
-    struct lock_entry entry = {.name = lock_take_name(&id)};
+    struct lock_entry entry = {.name = spec_take_name(&id)};
     if (!id.size)
         return error_set(lock->error, "it is not a list that starts with name@version");
     if (bytes_is(id, "root:"))

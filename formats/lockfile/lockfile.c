@@ -175,7 +175,7 @@ void lock_locate(struct lock_entry *entry, struct bytes place)
              *scheme; scheme++)
             bytes_consume(&entry->url, bytes_str(*scheme));
         entry->url = bytes_until(entry->url, '#');
-        entry->source = package_names_tarball(entry->url) ? "file" : "link";
+        entry->source = spec_names_tarball(entry->url) ? "file" : "link";
     } else {
         entry->source = "unknown";
     }
@@ -197,13 +197,6 @@ void lock_pin(struct lock_entry *entry, struct bytes text)
         entry->version = text;
     else
         lock_locate(entry, text);
-}
-
-struct bytes lock_take_name(struct bytes *id)
-{
-    struct bytes name = bytes_first(*id, bytes_until(bytes_from(*id, 1), '@').size + 1);
-    *id = bytes_from(*id, name.size + 1);
-    return name;
 }
 
 static bool is_absent(const json_t *value)

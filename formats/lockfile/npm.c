@@ -29,7 +29,7 @@ static bool read_entry(struct lock *lock, const json_t *item, const char *bundle
         !lock_text(lock, item, "integrity", &entry->integrity))
         return false;
     if (bytes_consume(&version, BYTES("npm:")))
-        entry->name = lock_take_name(&version);
+        entry->name = spec_take_name(&version);
     lock_pin(entry, version);
     if (flag(item, "link")) {
         entry->source = "link";
@@ -86,7 +86,7 @@ static void note_aliases(struct lock *lock, const json_t *item, struct map *decl
             struct bytes spec = doc_bytes(value);
             if (bytes_consume(&spec, BYTES("npm:")))
                 map_add(&lock->arena, declared,
-                        alias_key(lock, bytes_str(alias), lock_take_name(&spec)));
+                        alias_key(lock, bytes_str(alias), spec_take_name(&spec)));
             else if (bytes_contains(spec, BYTES("/")) || bytes_contains(spec, BYTES(":")))
                 map_add(&lock->arena, declared, bytes_str(alias));
         }

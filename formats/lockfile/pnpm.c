@@ -10,7 +10,7 @@ static void read_key(struct lock_entry *entry, struct bytes key, bool slashed)
         entry->name = bytes_first(key, key.size - version.size - (version.size < key.size));
         entry->version = bytes_until(version, '_');
     } else {
-        entry->name = lock_take_name(&key);
+        entry->name = spec_take_name(&key);
         lock_pin(entry, bytes_until(key, '('));
     }
 }

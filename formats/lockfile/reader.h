@@ -3,6 +3,7 @@
 
 #include "formats/base/doc.h"
 #include "formats/base/map.h"
+#include "formats/npm/spec.h"
 
 struct lock {
     struct arena arena;
@@ -33,8 +34,6 @@ void lock_locate(struct lock_entry *entry, struct bytes place);
 void lock_resolve(struct lock_entry *entry, struct bytes resolved);
 /* Sets `version` if that is what `text` is; otherwise does as lock_locate. */
 void lock_pin(struct lock_entry *entry, struct bytes text);
-/* Takes "name@" off "name@rest", where the name may have a scope. */
-struct bytes lock_take_name(struct bytes *id);
 /* The string at `key`. False, with an error, if something else than a string or null is there. */
 bool lock_text(struct lock *lock, const json_t *object, const char *key, struct bytes *text);
 /* Likewise for an object; NULL if absent. */

@@ -61,9 +61,9 @@ static struct bytes integrity_of(struct lock *lock, const struct block *block)
 
 static bool add_pattern(struct lock *lock, const struct block *block, struct bytes pattern)
 {
-    struct lock_entry entry = {.name = lock_take_name(&pattern)};
+    struct lock_entry entry = {.name = spec_take_name(&pattern)};
     if (bytes_consume(&pattern, BYTES("npm:")))
-        entry.name = lock_take_name(&pattern);
+        entry.name = spec_take_name(&pattern);
     lock_pin(&entry, pattern);
     entry.version = block->version;
     /* A repository on a well-known host is resolved to the URL of an archive of it. */
@@ -153,7 +153,7 @@ static bool read_berry_entry(struct lock *lock, const json_t *item)
     if (!lock_text(lock, item, "resolution", &resolution) ||
         !lock_text(lock, item, "version", &entry.version))
         return false;
-    entry.name = lock_take_name(&resolution);
+    entry.name = spec_take_name(&resolution);
     if (bytes_starts(resolution, BYTES("patch:")))
         entry.source = "unknown";
     else if (bytes_contains(resolution, BYTES("#commit=")))

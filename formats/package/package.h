@@ -35,6 +35,5 @@ void package_add_bin(json_t *package, struct bytes name, struct bytes target);
 const char *package_inner_path(struct arena *arena, struct bytes path);
 /* Where a spec leads: "registry", "alias", "git", "url", "file", "workspace" or "unknown". */
 const char *package_spec_source(struct bytes spec);
-bool package_names_tarball(struct bytes path);
 /* Whether two npm versions are one, allowing for what publishing rewrites, as in "v1.0.0beta+1". */
 bool package_same_version(struct bytes a, struct bytes b);

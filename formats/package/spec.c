@@ -11,35 +11,6 @@ static bool starts_nocase(struct bytes text, const char *prefix)
     return bytes_is_nocase(bytes_first(text, strlen(prefix)), prefix);
 }
 
-static size_t count_slashes(struct bytes text)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < text.size; i++)
-        count += text.data[i] == '/';
-    return count;
-}
-
-bool package_names_tarball(struct bytes path)
-{
-    return bytes_ends(path, BYTES(".tgz")) || bytes_ends(path, BYTES(".tar.gz")) ||
-           bytes_ends(path, BYTES(".tar"));
-}
-
-/* npm clones the front page of a repository on these hosts, and downloads any other URL. */
-static bool is_hosted_repository(struct bytes url)
-{
-    static const char *const hosts[] = {"github.com", "gitlab.com", "bitbucket.org", "git.sr.ht"};
-    struct bytes path = bytes_from(url, bytes_find(url, BYTES("//")) + 2);
-    struct bytes host;
-    bytes_split(&path, '/', &host);
-    host = bytes_after_last(host, '@');
-    bytes_consume(&host, BYTES("www."));
-    for (size_t i = 0; i < COUNT_OF(hosts); i++)
-        if (bytes_is_nocase(host, hosts[i]))
-            return count_slashes(path) == 1 && !package_names_tarball(path);
-    return false;
-}
-
 const char *package_spec_source(struct bytes spec)
 {
     /* Aliases, and the protocols of Yarn, pnpm and Bun. */
@@ -57,7 +28,7 @@ const char *package_spec_source(struct bytes spec)
     enum spec_kind kind =
         spec_of_dependency(&arena, BYTES("any"), bytes_first(spec, limit_of(LIMIT_NAME))).kind;
     arena_free(&arena);
-    if (kind == SPEC_GIT || (kind == SPEC_URL && is_hosted_repository(spec)))
+    if (kind == SPEC_GIT)
         return "git";
     if (kind == SPEC_INVALID && bytes_contains(spec, BYTES(":")))
         return "unknown";

@@ -195,8 +195,8 @@ static void compare_file(struct comparison *comparison, const char *path, const 
         comparison->uncompared++;
         return;
     }
-    const char *inner = site->node ? path + strlen(site->path) + 1 : path;
-    const json_t *expected = json_object_get(files_of(site), inner);
+    const char *inner = site->node ? path + strlen(site->path) + 1 : NULL;
+    const json_t *expected = inner ? json_object_get(files_of(site), inner) : NULL;
     if (!expected)
         differ(comparison, site, EXTRA, path);
     else if (json_equal(found, expected) ||

@@ -51,17 +51,6 @@ static const char *other_identity(struct survey *survey, const struct node *node
                         BYTES_ARG(bytes_first(name, 214)), BYTES_ARG(bytes_first(version, 214)));
 }
 
-static struct bytes url_unescape(struct arena *arena, struct bytes path)
-{
-    struct buffer plain = {0};
-    for (struct bytes part; bytes_split(&path, '/', &part);)
-        buffer_printf(&plain, "/%s",
-                      url_file_name(arena, &(struct url){.path = arena_string(arena, part)}));
-    path = arena_copy(arena, buffer_bytes(&plain));
-    buffer_free(&plain);
-    return path;
-}
-
 /* Whether `folder` ends in the whole name, so that "@evil/a" and "ba" are not "a". */
 static bool ends_in_name(struct bytes folder, struct bytes name)
 {
@@ -84,7 +73,7 @@ static bool url_names_another(struct survey *survey, const struct node *node)
     if (!survey->format || !has(node, "source", "registry") ||
         !url_parse(&survey->arena, doc_bytes(doc_at(node->package, "url")), &url))
         return false;
-    struct bytes path = url_unescape(&survey->arena, bytes_str(url.path));
+    struct bytes path = url_decode(&survey->arena, bytes_str(url.path));
     size_t marker = bytes_find(path, BYTES("/-/"));
     if (marker == BYTES_NOT_FOUND)
         return false;

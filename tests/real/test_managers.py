@@ -54,7 +54,7 @@ def ids(result, status):
             if package["status"] == status}
 
 
-@pytest.mark.parametrize("manager", MANAGERS)
+@pytest.mark.parametrize("manager", [name for name in MANAGERS if name != "berry"])
 def test_lockfile_verifies_and_a_swapped_tarball_is_named(manager, verdaccio, tmp_path):
     lockfile = install(manager, make_project(tmp_path), verdaccio.url)
     command = ["verify", lockfile, "--registry", verdaccio.url, "--cache"]
@@ -70,6 +70,13 @@ def test_lockfile_verifies_and_a_swapped_tarball_is_named(manager, verdaccio, tm
         stored.write_bytes(PACKAGES[0])
     assert ids(result, "mismatch") == {"leaf@1.0.0"}
     assert ids(result, "verified") >= LOCKED - {"leaf@1.0.0"}
+
+
+def test_yarn_berry_is_read_but_never_verified(verdaccio, tmp_path):
+    command = [install("berry", make_project(tmp_path), verdaccio.url), "--registry", verdaccio.url,
+               "--cache", tmp_path / "cache"]
+    assert ids(report("verify", *command, status=3), "unavailable") >= LOCKED
+    assert "@scope/tool@1.0.0 postinstall" in assay("inspect", *command, status=0).out
 
 
 @pytest.mark.parametrize("manager, extra", [

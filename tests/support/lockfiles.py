@@ -20,6 +20,8 @@ MANAGERS = {
     "pnpm7": ("pnpm-lock.yaml", "pnpm@7.33.7", "pnpm/bin/pnpm.cjs", PNPM),
     "pnpm8": ("pnpm-lock.yaml", "pnpm@8.15.9", "pnpm/bin/pnpm.cjs", PNPM),
     "pnpm9": ("pnpm-lock.yaml", "pnpm@9.15.9", "pnpm/bin/pnpm.cjs", PNPM),
+    "berry": ("yarn.lock", "@yarnpkg/cli-dist@4.5.3", "@yarnpkg/cli-dist/bin/yarn.js",
+              ["install", "--mode=update-lockfile"]),
     "bun": ("bun.lock", f"{BUN}@1.2.23", f"{BUN}/bin/bun", ["install", "--ignore-scripts"]),
 }
 
@@ -29,6 +31,9 @@ def manager_environment(home, registry):
     home.mkdir(parents=True, exist_ok=True)
     (home / ".npmrc").write_text(f"registry={registry}/\n")
     (home / ".yarnrc").write_text(f'registry "{registry}/"\ndisable-self-update-check true\n')
+    (home / ".yarnrc.yml").write_text(json.dumps({
+        "npmRegistryServer": registry, "unsafeHttpWhitelist": ["127.0.0.1"],
+        "enableTelemetry": False, "enableImmutableInstalls": False}))
     return {"PATH": os.environ["PATH"], "HOME": str(home), "npm_config_registry": f"{registry}/",
             "DO_NOT_TRACK": "1"}
 
