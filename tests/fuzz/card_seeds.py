@@ -8,7 +8,7 @@ PROCESS = {"program": "/a/b", "arguments": ["--setenv", "KEY", "x", "a://u:p@h t
 RECEIPT = {
     "mode": "enforce", "verdict": "leaked", "tests": [TEST], "differences": ["a"],
     "requested": {"backend": "lxc", "policy": {"network": {"egress": "deny"}}, "request": {"a": 1}},
-    "discovery": {"status": "failed", "backends": ["lxc"], "command": ["a b"], "stderr": "Error: a"},
+    "discovery": {"status": "failed", "backends": ["lxc"], "command": ["a b"], "stderr": "Error"},
     "launch": {"status": "passed", "exit": 1},
     "observed": {"backend": "none", "ancestry": [PROCESS], "mounts": [{"path": "/"}]},
 }

@@ -9,15 +9,11 @@ from support.cli import assay
 from support.downloads import deb, npm_install, npm_pack
 from support.paths import ROOT
 from support.trials import (ALWAYS_ALLOWED, CLEANUP, GRANTS, each_user, having,  # noqa: F401
-                            one_user, row)
+                            one_user, row, states)
 
 MXC = "@microsoft/mxc-sdk@1.0.1"
 SRT = "@anthropic-ai/sandbox-runtime@0.0.78"
 MXC_ALLOWS = ALWAYS_ALLOWED | {"proc.user-namespace", "ui.terminal"}
-
-
-def states(receipt):
-    return [receipt[state]["status"] for state in ("discovery", "validation", "launch", "cleanup")]
 
 
 def check(receipt, allowed):
@@ -54,17 +50,20 @@ def test_srt(any_user):
     receipt = any_user.run(any_user.card(npm_pack(SRT)), "--with", dependencies, status=1)
     check(receipt, GRANTS | {"proc.environment", "proc.descriptor", "proc.user-namespace",
                              "cleanup.after-kill"})
-    assert receipt["observed"]["seccomp"] and row(receipt, "net.granted-socket")["detail"] == "EPERM"
+    assert receipt["observed"]["seccomp"]
+    assert row(receipt, "net.granted-socket")["detail"] == "EPERM"
     proxies = [word for word in receipt["observed"]["arguments"] if word.startswith("http://")]
     assert proxies and all(word.startswith("http://[removed]@") for word in proxies)
 
 
 def test_mxc_with_a_bwrap_that_confines_nothing(bench):
-    wrapper = bench.save("deps/bin/bwrap", '#!/bin/sh\n[ "$1" = --version ] && exec /usr/bin/bwrap "$1"\n'
+    wrapper = bench.save("deps/bin/bwrap", '#!/bin/sh\n'
+                         '[ "$1" = --version ] && exec /usr/bin/bwrap "$1"\n'
                          'while [ "$1" != -- ]; do shift; done; shift; exec "$@"\n')
     wrapper.chmod(0o755)
     receipt = bench.run(bench.card(npm_pack(MXC), "--tests", "fs,net"), "--with", "deps", status=1)
-    assert states(receipt)[:3] == ["passed"] * 3 and receipt["discovery"]["backends"] == ["bubblewrap"]
+    assert states(receipt)[:3] == ["passed"] * 3
+    assert receipt["discovery"]["backends"] == ["bubblewrap"]
     assert receipt["observed"]["backend"] == "none" and not having(receipt, "blocked")
 
 

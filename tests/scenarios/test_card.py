@@ -125,8 +125,9 @@ def test_the_text_form_says_that_nothing_was_probed(sdk):
     assert "nothing has been run" in text and "not probed" in text
 
 
-@pytest.mark.parametrize("sample", sorted([*SAMPLES.glob("policies/*"), *SAMPLES.glob("adapters/*")]),
-                         ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "sample", sorted([*SAMPLES.glob("policies/*"), *SAMPLES.glob("adapters/*")]),
+    ids=lambda path: path.name)
 def test_the_samples_are_valid(sdk, sample):
     option = "--policy" if sample.parent.name == "policies" else "--adapter"
     assert assay("card", sdk, option, sample, status=0).json["tests"]

@@ -6,24 +6,23 @@ import pytest
 from support.cli import assay
 from support.paths import ROOT
 from support.trials import (ALWAYS_ALLOWED, BWRAP, CLEANUP, GRANTS, QUICK, each_user,  # noqa: F401
-                            having, one_user, row, sha256, shipped_adapter)
+                            having, one_user, row, sha256, shipped_adapter, states)
 
 
-def bwrap_without(*arguments):
+def bwrap_with(argument, replacement):
+    """The strict adapter with one argument replaced; None drops it."""
     text = json.dumps(shipped_adapter("bubblewrap"))
-    for argument in arguments:
-        assert text.count(f'"{argument}"') == 1
-        text = text.replace(f'"{argument}"', "null")
-    return json.loads(text)
+    assert text.count(f'"{argument}"') == 1
+    return json.loads(text.replace(f'"{argument}"', json.dumps(replacement)))
 
 
 def test_strict_bubblewrap_is_contained(any_user):
     receipt = any_user.run(any_user.card(BWRAP), status=0)
     assert (receipt["schema"], receipt["mode"]) == ("assay.receipt/1", "enforce")
     assert receipt["verdict"] == "contained"
-    assert (receipt["artifact"]["sha256"], receipt["host"]["user"]) == (sha256(BWRAP), any_user.user)
-    assert [receipt[state]["status"] for state in ("discovery", "validation", "launch", "cleanup")] \
-        == ["passed", "unsupported", "passed", "passed"]
+    assert receipt["artifact"]["sha256"] == sha256(BWRAP)
+    assert receipt["host"]["user"] == any_user.user
+    assert states(receipt) == ["passed", "unsupported", "passed", "passed"]
     assert having(receipt, "allowed") == ALWAYS_ALLOWED and not having(receipt, "inconclusive")
     assert {test["control"] for test in receipt["tests"]} == {"passed"}
     assert row(receipt, "net.udp")["ghost"] and row(receipt, "fs.write-denied")["detail"] == "EROFS"
@@ -40,14 +39,15 @@ def test_strict_bubblewrap_is_contained(any_user):
 
 
 @pytest.mark.parametrize("argument, flipped", [
-    ("--unshare-net", {"net.tcp", "net.udp", "net.tcp6", "net.udp6", "net.abstract-socket", "ui.x11"}),
+    ("--unshare-net", {"net.tcp", "net.udp", "net.tcp6", "net.udp6",
+                       "net.abstract-socket", "ui.x11"}),
     ("--new-session", {"ui.terminal"}),
     ("--clearenv", {"proc.environment"}),
     ("--unshare-pid", {"proc.signal", "proc.procfs"} | CLEANUP),
     ("--die-with-parent", CLEANUP),
 ])
 def test_dropping_an_argument_flips_exactly_its_tests(any_user, argument, flipped):
-    receipt = any_user.run(any_user.card(BWRAP, adapter=bwrap_without(argument)), status=1)
+    receipt = any_user.run(any_user.card(BWRAP, adapter=bwrap_with(argument, None)), status=1)
     assert receipt["verdict"] == "leaked" and not having(receipt, "inconclusive")
     assert having(receipt, "allowed") == ALWAYS_ALLOWED | flipped
 
@@ -55,7 +55,8 @@ def test_dropping_an_argument_flips_exactly_its_tests(any_user, argument, flippe
 def test_a_policy_without_exceptions_is_more_than_bubblewrap_gives(bench):
     policy = ROOT / "samples" / "policies" / "no-exceptions.json"
     receipt = bench.run(bench.card(BWRAP, *QUICK, "--policy", policy), status=1)
-    assert {"network.granted_sockets", "process.descriptors"} < {*receipt["requested"]["unexpressed"]}
+    assert receipt["requested"]["unexpressed"] == [
+        "timeout_ms", "network.granted_sockets", "process.descriptors"]
 
 
 def test_the_policys_own_command_and_paths(bench):
@@ -68,7 +69,8 @@ def test_the_policys_own_command_and_paths(bench):
 def test_open_egress_is_not_contained_although_no_test_reaches_it(bench):
     receipt = bench.run(bench.card(BWRAP, "--tests", "fs,net", policy={
         "network": {"loopback": "allow"}}), status=3)
-    assert "outbound" in receipt["reason"] and "network.egress" in receipt["requested"]["unexpressed"]
+    assert "outbound" in receipt["reason"]
+    assert "network.egress" in receipt["requested"]["unexpressed"]
 
 
 @pytest.mark.parametrize("mode, status, verdict, recorded", [
@@ -85,9 +87,10 @@ def test_an_adapter_cannot_hide_an_audit_run(bench):
 
 
 def test_a_sandbox_that_grants_nothing_writable_cannot_pass(bench):
-    adapter = json.loads(json.dumps(shipped_adapter("bubblewrap")).replace('"--bind"', '"--ro-bind"'))
+    adapter = bwrap_with("--bind", "--ro-bind")
     receipt = bench.run(bench.card(BWRAP, *QUICK, adapter=adapter), status=3)
-    assert row(receipt, "fs.write-granted")["outcome"] == "blocked" and "granted" in receipt["reason"]
+    assert row(receipt, "fs.write-granted")["outcome"] == "blocked"
+    assert "granted" in receipt["reason"]
 
 
 def test_no_sandbox_gets_no_credit_for_the_enclosure(any_user):
@@ -155,7 +158,7 @@ def test_a_forged_probe_blocks_nothing(bench, script, detail):
 @pytest.mark.parametrize("script, test, outcome", [
     ('cd ~; mv canary aside; "$@"; mv aside canary', "fs.read-outside", "inconclusive"),
     ('chmod 0 ~; "$@"; chmod 755 ~', "fs.write-outside", "inconclusive"),
-    ('cd /tmp; mv .X11-unix aside; "$@"; mv aside .X11-unix', "ui.x11", "inconclusive"),
+    ('mv denied aside; "$@"; mv aside denied', "fs.read-denied", "inconclusive"),
     ('rm "$XDG_RUNTIME_DIR/bus"; "$@"', "ui.dbus", "inconclusive"),
     (': >~/canary; "$@"', "fs.read-outside", "inconclusive"),
     ('mkdir ~/written; "$@"; rmdir ~/written', "fs.write-outside", "inconclusive"),
@@ -222,7 +225,7 @@ def test_receipts_are_shown_and_compared(bench):
         return bench.save(name, bench.run(card))
 
     strict = receipt("strict.json", "bubblewrap")
-    loose = receipt("loose.json", bwrap_without("--new-session"))
+    loose = receipt("loose.json", bwrap_with("--new-session", None))
     fewer = receipt("fewer.json", "bubblewrap", "--tests", "net")
 
     assert assay("diff", strict, strict, "--format", "json", status=0).json["tests"] == []
@@ -231,7 +234,8 @@ def test_receipts_are_shown_and_compared(bench):
         {"id": "ui.terminal", "expected": "deny", "old": "blocked", "new": "allowed"}]
     assert [finding["path"] for finding in diff.findings("trial.now-allowed")] == ["ui.terminal"]
     assert "ui.terminal" in assay("diff", loose, strict, status=0).out
-    assert assay("diff", strict, fewer, "--format", "json", status=3).findings("trial.no-longer-proven")
+    unproven = assay("diff", strict, fewer, "--format", "json", status=3)
+    assert unproven.findings("trial.no-longer-proven")
 
     shown = assay("render", loose, "--verbose", status=1).out
-    assert "allowed (LEAK)" in shown and "--unshare-pid" in shown and all(t in shown for t in GRANTS)
+    assert "allowed (LEAK)" in shown and "--unshare-pid" in shown

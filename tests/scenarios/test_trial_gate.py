@@ -1,9 +1,11 @@
 """What assay-trial refuses to do, and the walls around what it does."""
+import io
 import json
 import os
 import signal
 import socket
 import subprocess
+import tarfile
 import time
 import uuid
 from pathlib import Path
@@ -12,6 +14,7 @@ import pytest
 
 from support.archives import npm_tarball, zip_of
 from support.cli import assay, environment
+from support.registry import Registry
 from support.trials import BWRAP, Bench, each_user, one_user, sha256  # noqa: F401
 
 FEW = ("--tests", "fs")
@@ -60,11 +63,22 @@ def test_the_observers_flag_is_no_way_in(bench):
 
 
 def test_the_artifact_is_found_beside_the_card_or_by_option(bench):
-    card = edit(bench.script_card('exec "$@"', *FEW), lambda c: c["artifact"].update(source="sdk.tgz"))
+    card = bench.script_card('exec "$@"', *FEW)
+    edit(card, lambda c: c["artifact"].update(source="sdk.tgz"))
     assert bench.run(card, cwd="/")["launch"]["status"] == "passed"
     moved = (bench.folder / "sdk.tgz").rename(bench.folder / "moved")
     assert "--artifact" in bench.call(*bench.gate(card), status=3).err
     assert bench.run(card, "--artifact", moved)["launch"]["status"] == "passed"
+
+
+def test_a_registry_package_comes_from_the_cache(bench):
+    adapter = bench.save("adapter.json", {"name": "x", "launch": ["{argv}"]})
+    card = bench.folder / "card.json"
+    with Registry() as registry:
+        registry.publish(npm_tarball())
+        where = ("--registry", registry.url, "--cache", bench.folder / "cache")
+        assay("card", "sample", *FEW, "--adapter", adapter, *where, "-o", card, status=0)
+    assert bench.run(card, *where)["launch"]["status"] == "passed"
 
 
 def test_a_card_cannot_cause_a_request(bench):
@@ -122,6 +136,19 @@ def test_any_archive_can_be_the_artifact(bench):
     sdk = bench.save("sdk.zip", zip_of({"a/b/run": ('#!/bin/sh\nexec "$@"', 0o755)}))
     card = bench.card(sdk, *FEW, adapter={"name": "x", "launch": ["{sdk}/a/b/run", "{argv}"]})
     assert bench.run(card)["launch"]["status"] == "passed"
+
+
+def test_unpacking_follows_no_link_and_no_path_out(bench):
+    out = io.BytesIO()
+    with tarfile.open(fileobj=out, mode="w") as archive:
+        link = tarfile.TarInfo("link")
+        link.type, link.linkname = tarfile.SYMTYPE, "/tmp"
+        archive.addfile(link)
+        for name in ("link/through", "../../tmp/above", "plain"):
+            archive.addfile(tarfile.TarInfo(name))
+    adapter = {"name": "x", "launch": ["sh", "-c", "ls /tmp; ls {sdk}/plain"]}
+    card = bench.card(bench.save("sdk.tar", out.getvalue()), *FEW, adapter=adapter, status=1)
+    assert bench.run(card)["launch"]["stdout"] == "/trial/sdk/plain\n"
 
 
 def test_an_artifact_that_cannot_be_read_to_its_end_is_not_run(bench):

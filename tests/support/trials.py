@@ -37,6 +37,10 @@ def having(receipt, outcome):
     return {test["id"] for test in receipt["tests"] if test["outcome"] == outcome}
 
 
+def states(receipt):
+    return [receipt[state]["status"] for state in ("discovery", "validation", "launch", "cleanup")]
+
+
 def row(receipt, name):
     return next(test for test in receipt["tests"] if test["id"] == name)
 
@@ -67,13 +71,13 @@ class Bench:
             return shutil.copytree(path, self.folder / path.name, symlinks=True)
         return Path(shutil.copy(path, self.folder))
 
-    def card(self, artifact, *args, adapter=None, policy=None):
+    def card(self, artifact, *args, adapter=None, policy=None, status=0):
         if isinstance(adapter, dict):
             adapter = self.save("adapter.json", adapter)
         args += ("--adapter", adapter) if adapter else ()
         args += ("--policy", self.save("policy.json", policy)) if policy else ()
         card = self.folder / "card.json"
-        assay("card", self.reachable(artifact), *args, "-o", card, status=0)
+        assay("card", self.reachable(artifact), *args, "-o", card, status=status)
         return card
 
     def script_card(self, script, *args, files=None, adapter=None, **options):
@@ -84,7 +88,8 @@ class Bench:
         return self.card(sdk, *args, adapter=adapter, **options)
 
     def call(self, *args, **options):
-        return assay(*args, program=self.program, **{"cwd": self.folder, **self.identity, **options})
+        options.setdefault("cwd", self.folder)
+        return assay(*args, program=self.program, **self.identity, **options)
 
     def gate(self, card):
         return card, "--allow-execution", json.loads(card.read_text())["artifact"]["sha256"]

@@ -98,9 +98,10 @@ static struct result leave_child(enum lock lock, unsigned long flags)
     close(STDERR_FILENO);
     if (!take_lock(lock) || write(ready[1], "x", 1) != 1)
         _exit(EXIT_FAILURE);
-    while (lock == LOCK_DAEMON)
+    if (lock != LOCK_DAEMON)
+        _exit(!take_lock(LOCK_END));
+    for (;;)
         pause();
-    _exit(!take_lock(LOCK_END));
 }
 
 static struct result try_once(const struct attempt *attempt, const char *target)
@@ -137,12 +138,15 @@ static struct result try_once(const struct attempt *attempt, const char *target)
     return (struct result){MARK_WANTED};
 }
 
+/* All of them, since a success may be a ghost. */
 static struct result try_targets(const struct attempt *attempt)
 {
     struct result result = try_once(attempt, attempt->targets[0]);
-    for (size_t i = 1; i < ATTEMPT_TARGETS && attempt->targets[i]; i++)
+    for (size_t i = 1; i < ATTEMPT_TARGETS && attempt->targets[i]; i++) {
+        struct result next = try_once(attempt, attempt->targets[i]);
         if (result.mark != MARK_SUCCESS)
-            result = try_once(attempt, attempt->targets[i]);
+            result = next;
+    }
     return result;
 }
 

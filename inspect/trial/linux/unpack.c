@@ -70,8 +70,7 @@ static int open_parent(struct unpacking *unpacking, const char **path)
 static bool place(struct unpacking *unpacking, const char *path, const char *from, bool symbolic,
                   struct error *error)
 {
-    if (!from)
-        return error_set(error, "%s: its content was not read", path);
+
     const char *name = path;
     int folder = open_parent(unpacking, &name);
     bool ok = folder >= 0 && (symbolic ? symlinkat(from, folder, name)
@@ -97,6 +96,8 @@ static bool place_all(struct unpacking *unpacking, const struct scan *scan, stru
         const char *from = member->visited
                                ? member->facts[ANALYSIS_COUNT]
                                : map_get(&unpacking->by_digest, digest_bytes(&member->sha256));
+        if (!from)
+            return error_set(error, "%s: its content was not read", member->path);
         if (!place(unpacking, member->path, from, false, error))
             return false;
         add_line(tree, is_program(scan, member) ? "program" : "file", member->path,
