@@ -138,17 +138,18 @@ def test_any_archive_can_be_the_artifact(bench):
     assert bench.run(card)["launch"]["status"] == "passed"
 
 
-def test_unpacking_follows_no_link_and_no_path_out(bench):
+@pytest.mark.parametrize("name", ["link/through", "../../tmp/above", "/tmp/absolute"])
+def test_unpacking_follows_no_link_and_no_path_out(bench, name):
     out = io.BytesIO()
     with tarfile.open(fileobj=out, mode="w") as archive:
         link = tarfile.TarInfo("link")
         link.type, link.linkname = tarfile.SYMTYPE, "/tmp"
         archive.addfile(link)
-        for name in ("link/through", "../../tmp/above", "plain"):
-            archive.addfile(tarfile.TarInfo(name))
-    adapter = {"name": "x", "launch": ["sh", "-c", "ls /tmp; ls {sdk}/plain"]}
+        archive.addfile(tarfile.TarInfo(name))
+    adapter = {"name": "x", "launch": ["ls", "/tmp"]}
     card = bench.card(bench.save("sdk.tar", out.getvalue()), *FEW, adapter=adapter, status=1)
-    assert bench.run(card)["launch"]["stdout"] == "/trial/sdk/plain\n"
+    result = bench.call(*bench.gate(card), "--format", "json", status=3)
+    assert "cannot unpack" in result.err or result.json["launch"]["stdout"] == ""
 
 
 def test_an_artifact_that_cannot_be_read_to_its_end_is_not_run(bench):

@@ -60,7 +60,7 @@ static int open_parent(struct unpacking *unpacking, const char **path)
         char *name = arena_string(&unpacking->arena, bytes_of(*path, (size_t)(slash - *path)));
         mkdirat(folder, name, MODE_PROGRAM);
         errno = EXDEV;
-        int next = strcmp(name, "..") == 0 ? -1 : openat(folder, name, FOLDER_FLAGS);
+        int next = !*name || strcmp(name, "..") == 0 ? -1 : openat(folder, name, FOLDER_FLAGS);
         close(folder);
         folder = next;
     }
@@ -76,7 +76,8 @@ static bool place(struct unpacking *unpacking, const char *path, const char *fro
     bool ok = folder >= 0 && (symbolic ? symlinkat(from, folder, name)
                                        : linkat(unpacking->root, from, folder, name, 0)) == 0;
     if (!ok)
-        error_set(error, "%s: %s", path, strerror(errno));
+        error_set(error, "%s: %s", path,
+                  errno == EXDEV ? "the path leads out of the archive" : strerror(errno));
     close(folder);
     return ok;
 }
