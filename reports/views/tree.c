@@ -40,13 +40,13 @@ static json_t *script_rows(struct page *page, const json_t *packages)
 }
 
 static void summarise_scripts(struct page *page, const json_t *packages, size_t lines,
-                              const char *none)
+                              const char *scope)
 {
     const json_t *rows = script_rows(page, packages);
     size_t count = json_array_size(rows);
     size_t shown = count > lines ? lines - 1 : count;
     if (!count)
-        page_field(page, "", TONE_PLAIN, "%s runs a script at install", none);
+        page_field(page, "Runs", TONE_PLAIN, "no install script in %s", scope);
     for (size_t i = 0; i < shown; i++) {
         const json_t *row = json_array_get(rows, i);
         page_field(page, i ? "" : "Runs", TONE_WARN, "%s %s: %s", page_value(page, row, "id"),
@@ -63,7 +63,7 @@ static void summarise_scripts(struct page *page, const json_t *packages, size_t 
 }
 
 static void summarise_natives(struct page *page, const json_t *packages, size_t most,
-                              const char *none)
+                              const char *scope)
 {
     json_t *ids = doc_adopt(&page->arena, json_array());
     size_t i;
@@ -75,7 +75,7 @@ static void summarise_natives(struct page *page, const json_t *packages, size_t 
     if (json_array_size(ids))
         page_field(page, "Binaries", TONE_WARN, "in %s", page_join(page, ids, most));
     else
-        page_field(page, "", TONE_PLAIN, "%s ships native code", none);
+        page_field(page, "Binaries", TONE_PLAIN, "no native code in %s", scope);
 }
 
 static void summary(struct page *page, const json_t *report)
@@ -101,9 +101,9 @@ static void summary(struct page *page, const json_t *report)
     if (unread)
         page_add(page, TONE_WARN, "; %zu not read", unread);
     bool alone = !json_is_object(doc_at(report, "package"));
-    const char *none = unread ? "none that was read" : "none";
-    summarise_scripts(page, packages, alone ? LINES_ALONE : LINES_BESIDE_PACKAGE, none);
-    summarise_natives(page, packages, alone ? LINES_ALONE : LINES_BESIDE_PACKAGE, none);
+    const char *scope = unread ? "the packages that were read" : "the tree";
+    summarise_scripts(page, packages, alone ? LINES_ALONE : LINES_BESIDE_PACKAGE, scope);
+    summarise_natives(page, packages, alone ? LINES_ALONE : LINES_BESIDE_PACKAGE, scope);
 }
 
 static void detail_scripts(struct page *page, const json_t *packages)
