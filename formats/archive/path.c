@@ -1,5 +1,6 @@
 #include "formats/archive/path.h"
 
+#include "formats/base/memory.h"
 #include "formats/base/text.h"
 
 #include <ctype.h>
@@ -125,4 +126,17 @@ void path_fold(struct buffer *out, struct bytes path)
             buffer_add_byte(out, '/');
         fold_part(out, part);
     }
+}
+
+bool path_is_test_data(struct bytes folder)
+{
+    static const char *const names[] = {
+        "test",      "tests",   "__tests__", "testdata", "test-data",    "test_data",
+        "testsuite", "fixture", "fixtures",  "examples", "__fixtures__", "test-fixtures",
+    };
+    for (struct bytes name; bytes_split(&folder, '/', &name);)
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (bytes_is_nocase(name, names[i]))
+                return true;
+    return false;
 }

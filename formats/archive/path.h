@@ -13,3 +13,5 @@ struct bytes path_without_root(struct bytes path);
 bool path_link_leaves(struct bytes path, struct bytes target);
 /* Appends a key that is equal for two paths if Windows or macOS can take them for one. */
 void path_fold(struct buffer *out, struct bytes path);
+/* True if a part is named as folders of tests and examples are. */
+bool path_is_test_data(struct bytes folder);

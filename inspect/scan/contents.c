@@ -58,6 +58,9 @@ void contents_skip(struct contents *contents, const char *path, const char *reas
 void contents_finding(struct contents *contents, int rule, const char *path, const char *format,
                       ...)
 {
+    if (archive_rules[rule].severity == SEVERITY_HIGH && contents->outer &&
+        path_is_test_data(bytes_str(contents->outer->member.path)))
+        rule = ARCHIVE_UNSAFE_FIXTURE;
     /* One more than the limit is enough for the report to say that it was passed. */
     if (json_array_size(json_object_get(contents->notes, "findings")) > limit_of(LIMIT_FINDINGS) &&
         archive_rules[rule].severity != SEVERITY_HIGH)

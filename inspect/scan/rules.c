@@ -60,6 +60,11 @@ const struct rule archive_rules[] = {
     [ARCHIVE_NAME_COLLISION] =
         {"archive.name-collision", SEVERITY_LOW, "Two names are one file on Windows or macOS",
          "There one of the files replaces the other, so the installed content differs by system."},
+    [ARCHIVE_UNSAFE_FIXTURE] =
+        {"archive.unsafe-fixture", SEVERITY_MEDIUM,
+         "An archive among the test data is unsafe to unpack",
+         "Libraries that read archives ship such files to test themselves, and no install unpacks "
+         "them. It matters only if the package's own code does."},
     [ARCHIVE_SPECIAL_MODE] =
         {"archive.setuid", SEVERITY_MEDIUM, "A file is set-user-ID or set-group-ID",
          "Unpacked by root, it runs with its owner's rights whoever starts it."},

@@ -1,4 +1,5 @@
 /* Which members are lists. Names decide, so that ordinary members cost next to nothing. */
+#include "formats/archive/path.h"
 #include "formats/base/limits.h"
 #include "formats/base/memory.h"
 #include "formats/base/text.h"
@@ -98,19 +99,6 @@ static enum shape shape_of(struct bytes path, struct bytes data)
     return shape_of_name(bytes_of(lower, name.size), data);
 }
 
-static bool is_test_data(struct bytes folder)
-{
-    static const char *const names[] = {
-        "test",      "tests",   "__tests__", "testdata", "test-data",    "test_data",
-        "testsuite", "fixture", "fixtures",  "examples", "__fixtures__", "test-fixtures",
-    };
-    for (struct bytes name; bytes_split(&folder, '/', &name);)
-        for (size_t i = 0; i < COUNT_OF(names); i++)
-            if (bytes_is_nocase(name, names[i]))
-                return true;
-    return false;
-}
-
 /* "tool.sha256" is about "tool", whether it gives no name or the path at which that was built. */
 static void point_at_neighbour(struct bundled_list *list)
 {
@@ -174,7 +162,7 @@ static void read_list(struct visit *visit, enum shape shape)
     struct error error;
     list->member = visit->member;
     list->base = lists_parent(bytes_str(path));
-    list->secondhand = is_test_data(list->base);
+    list->secondhand = path_is_test_data(list->base);
     listing->arena = visit->arena;
     if (!parse(listing, shape, visit->data, &error)) {
         bool expected = listing->format || (shape != SHAPE_MAYBE_SBOM && shape != SHAPE_CONDA) ||

@@ -122,6 +122,12 @@ def test_high(tmp_path, rule, data):
     assert inspect(tmp_path, data, status=1).findings(f"archive.{rule}", "high")
 
 
+@pytest.mark.parametrize("path,status", [("lib/a.tar", 1), ("test/fixtures/a.tar", 0)])
+def test_an_unsafe_nested_archive_is_high_unless_it_is_test_data(tmp_path, path, status):
+    result = inspect(tmp_path, npm_tarball({path: tar({"../a": ""})}), status=status)
+    assert result.findings()[0]["path"] == f"{path}!/../a"
+
+
 def test_names_that_are_not_utf8_stay_apart(tmp_path):
     data = entry(b"\xfe", "x") + entry(b"\xff", "y") + END
     assert list(reported_digests(inspect(tmp_path, data, status=0).json)) == ["\\xfe", "\\xff"]
