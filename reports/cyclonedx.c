@@ -94,9 +94,7 @@ static void describe_package(struct page *page, json_t *component, const json_t 
     if (*license)
         json_object_set_new(component, "licenses",
                             json_pack("[{s:{s:s}}]", "license", "name", license));
-    const char *hooks = page_join(page, doc_at(item, "install_scripts"), 0);
-    add_property(component, "install-scripts",
-                 page_value(page, doc_adopt(&page->arena, doc_string(bytes_str(hooks))), NULL));
+    add_property(component, "install-scripts", page_join(page, doc_at(item, "install_scripts"), 0));
 }
 
 static void link_to(struct bill *bill, const char *user, const char *used)

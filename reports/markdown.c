@@ -128,6 +128,13 @@ static void write_table(struct printer *printer, const struct block *table)
     }
 }
 
+static void write_fence(struct buffer *out, size_t length)
+{
+    while (length--)
+        buffer_add_byte(out, '`');
+    buffer_add_byte(out, '\n');
+}
+
 static void write_code(struct buffer *out, const char *text)
 {
     size_t fence = SHORTEST_FENCE;
@@ -136,13 +143,13 @@ static void write_code(struct buffer *out, const char *text)
         fence = run < fence ? fence : run + 1;
         at += run;
     }
-    for (int side = 0; side < 2; side++) {
-        memset(buffer_reserve(out, fence), '`', fence);
-        out->size += fence;
+    write_fence(out, fence);
+    struct bytes rest = bytes_str(text);
+    for (struct bytes line; bytes_line(&rest, &line);) {
+        buffer_add(out, line);
         buffer_add_byte(out, '\n');
-        if (side == 0)
-            buffer_printf(out, "%s%s", text, bytes_ends(bytes_str(text), BYTES("\n")) ? "" : "\n");
     }
+    write_fence(out, fence);
 }
 
 static void write_field(struct buffer *out, const struct block *field, bool first)

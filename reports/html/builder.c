@@ -62,7 +62,7 @@ static void write_tests(struct buffer *out, struct page *page, const json_t *tes
         const char *id = page_value(page, test, "id");
         markup_fill(out,
                     "<label><input type=\"checkbox\" name=\"test\" value=\"$\" checked>"
-                    "<span>$ <small class=\"code\">$</small><small class=\"warn\"></small></span>"
+                    "<span>$<small class=\"warn\"></small></span> <small class=\"code\">$</small>"
                     "</label>\n",
                     id, page_value(page, test, "title"), id);
     }

@@ -59,8 +59,10 @@ document.addEventListener("DOMContentLoaded", () => {
 
   const chosenHost = () => hosts.find((host) => host.checked) ?? hosts[0];
 
+  const chosenTemplate = () => Object.values(templates.hosts)[hosts.indexOf(chosenHost())];
+
   function makeCard() {
-    const card = structuredClone(templates.hosts[chosenHost().value]);
+    const card = structuredClone(chosenTemplate());
     for (const setting of settings) {
       const [holder, last] = placeOf(card.policy, setting.name);
       holder[last] = setting.value;
@@ -151,7 +153,7 @@ document.addEventListener("DOMContentLoaded", () => {
     update();
   }
 
-  const { policy } = templates.hosts[chosenHost().value];
+  const { policy } = chosenTemplate();
   for (const setting of settings) setting.value = valueOf(policy, setting.name);
   form.addEventListener("change", update);
   form.addEventListener("submit", (event) => event.preventDefault());

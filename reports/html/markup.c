@@ -4,17 +4,17 @@
 
 #include <stdlib.h>
 
-enum { NARROW_COLUMN = 24 };
+enum { NARROW_COLUMN = 28 };
 
 static const char *const tone_classes[] = {
     [TONE_PLAIN] = "",    [TONE_QUIET] = "quiet", [TONE_GOOD] = "good",
     [TONE_WARN] = "warn", [TONE_BAD] = "bad",
 };
 
-/* Columns and fields that hold code or names, not prose. */
-static const char *const literal_headings[] = {
-    "Path", "Rule", "SHA-256", "SHA-512", "SHA-1", "Integrity", "Mode", "Target", "Test",
-};
+/* The headings of columns, and the labels of fields, that hold code or names and not prose. */
+static const char *const literal_columns[] = {"Path",   "Place", "Rule",      "SHA-256", "Mode",
+                                              "Target", "Test",  "Signature", NULL};
+static const char *const literal_fields[] = {"SHA-256", "SHA-512", "SHA-1", "Integrity", NULL};
 
 static void escape(struct buffer *out, const char *text)
 {
@@ -50,18 +50,17 @@ static void write_span(struct buffer *out, const struct span *span)
         markup_fill(out, "<span class=\"$\">$</span>", tone_classes[span->tone], span->text);
 }
 
-void markup_spans(struct buffer *out, const struct block *block)
+static void write_spans(struct buffer *out, const struct block *block)
 {
     for (size_t i = 0; i < block->spans.count; i++)
         write_span(out, &block->spans.items[i]);
 }
 
-static bool is_literal(const char *heading)
+static bool is_among(const char *heading, const char *const *list)
 {
-    for (size_t i = 0; i < COUNT_OF(literal_headings); i++)
-        if (strcmp(heading, literal_headings[i]) == 0)
-            return true;
-    return false;
+    while (*list && strcmp(heading, *list) != 0)
+        list++;
+    return *list != NULL;
 }
 
 /* A column of short values is never wrapped, which leaves the width to the others. */
@@ -72,7 +71,7 @@ static const char *cell_tag(const struct block *table, size_t column)
     bool wide = false;
     for (size_t i = column + table->columns; i < table->spans.count && !wide; i += table->columns)
         wide = strlen(table->spans.items[i].text) > NARROW_COLUMN;
-    return tags[wide][is_literal(table->spans.items[column].text)];
+    return tags[wide][is_among(table->spans.items[column].text, literal_columns)];
 }
 
 static void write_headings(struct buffer *out, const struct block *table)
@@ -134,20 +133,21 @@ static size_t write_fields(struct buffer *out, const struct block *blocks, size_
     for (; i < count && blocks[i].type == BLOCK_FIELD; i++) {
         if (i == 0 || *blocks[i].label)
             markup_fill(out, i ? "</div>\n<div><dt>$</dt>" : "<div><dt>$</dt>", blocks[i].label);
-        buffer_add_text(out, is_literal(blocks[i].label) ? "<dd class=\"code\">" : "<dd>");
-        markup_spans(out, &blocks[i]);
+        buffer_add_text(out,
+                        is_among(blocks[i].label, literal_fields) ? "<dd class=\"code\">" : "<dd>");
+        write_spans(out, &blocks[i]);
         buffer_add_text(out, "</dd>");
     }
     buffer_add_text(out, "</div></dl>\n");
     return i;
 }
 
-void markup_blocks(struct buffer *out, const struct block *blocks, size_t count)
+void markup_blocks(struct buffer *out, const struct page *page, size_t start, size_t end)
 {
-    for (size_t i = 0; i < count;) {
-        const struct block *block = &blocks[i];
+    for (size_t i = start; i < end;) {
+        const struct block *block = &page->blocks.items[i];
         if (block->type == BLOCK_FIELD) {
-            i += write_fields(out, block, count - i);
+            i += write_fields(out, block, end - i);
             continue;
         }
         if (block->type == BLOCK_TABLE) {
@@ -156,7 +156,7 @@ void markup_blocks(struct buffer *out, const struct block *blocks, size_t count)
             write_code(out, block->spans.items[0].text);
         } else {
             buffer_add_text(out, "<p>");
-            markup_spans(out, block);
+            write_spans(out, block);
             buffer_add_text(out, "</p>\n");
         }
         i++;

@@ -11,11 +11,13 @@
 /* In pixels of a typical screen. The smallest areas bound the number of tiles. */
 enum {
     WIDTH = 960,
-    HEIGHT = 380,
+    HEIGHT = 440,
     SMALLEST_TILE = 500,
-    SMALLEST_OPENED = 9000,
+    SMALLEST_OPENED = 12000,
+    SMALLEST_HEADED = 24000,
+    LETTER_WIDTH = 8,
     LABEL_WIDTH = 48,
-    LABEL_HEIGHT = 22,
+    LINE_HEIGHT = 18,
     DEEPEST_OPENED = 12,
 };
 
@@ -95,9 +97,30 @@ static const char *size_text(struct page *page, double size)
     return page_size(page, size < 0x1p64 ? (uint64_t)size : UINT64_MAX);
 }
 
-static const char *inert_text(struct page *page, struct bytes text)
+/* The caller adds labels, and closes the element. */
+static void open_tile(struct drawing *drawing, struct bytes path, struct weight weight,
+                      struct box box, const char *class)
 {
-    return page_value(page, doc_adopt(&page->arena, doc_string(text)), NULL);
+    struct page *page = drawing->page;
+    const char *whole = page_inert(page, path);
+    buffer_printf(drawing->out, "<svg x=\"%.2f%%\" y=\"%.2f%%\" width=\"%.2f%%\" height=\"%.2f%%\"",
+                  box.x * 100 / WIDTH, box.y * 100 / HEIGHT, box.width * 100 / WIDTH,
+                  box.height * 100 / HEIGHT);
+    markup_fill(drawing->out,
+                " class=\"$\" data-path=\"$\"><title>$ $, $</title>"
+                "<rect width=\"100%\" height=\"100%\"/>",
+                class, whole, whole, page_count(page, weight.files, "file", "files"),
+                size_text(page, weight.size));
+}
+
+/* Nothing, unless the box has room for this line, counted from 0. */
+static void draw_label(struct drawing *drawing, struct box box, int line, const char *text)
+{
+    if (box.width < LABEL_WIDTH || box.height < (line + 1) * LINE_HEIGHT)
+        return;
+    buffer_printf(drawing->out, "<text x=\"6\" y=\"%d\"", (line + 1) * LINE_HEIGHT - 4);
+    markup_fill(drawing->out, line ? " class=\"size\">$</text>" : ">$</text>",
+                page_clip(drawing->page, text, (size_t)(box.width / LETTER_WIDTH)));
 }
 
 /* With `several`, the tile stands for the smaller things in the folder `path`. */
@@ -108,27 +131,28 @@ static void draw_tile(struct drawing *drawing, struct bytes path, struct weight 
     enum group largest = 0;
     for (enum group group = 0; group < GROUP_COUNT; group++)
         largest = weight.sizes[group] > weight.sizes[largest] ? group : largest;
-    const char *whole = inert_text(page, path);
-    const char *size = size_text(page, weight.size);
-    const char *count = page_count(page, weight.files, "file", "files");
     bool folder = bytes_ends(path, BYTES("/"));
     size_t name_size = bytes_after_last(bytes_first(path, path.size - folder), '/').size + folder;
 
-    buffer_printf(drawing->out, "<svg x=\"%.2f%%\" y=\"%.2f%%\" width=\"%.2f%%\" height=\"%.2f%%\"",
-                  box.x * 100 / WIDTH, box.y * 100 / HEIGHT, box.width * 100 / WIDTH,
-                  box.height * 100 / HEIGHT);
-    markup_fill(drawing->out, " class=\"$\" data-path=\"$\"><title>$$: $, $</title>",
-                groups[largest].class, whole, whole, several ? "…" : "", count, size);
-    buffer_add_text(drawing->out, "<rect width=\"100%\" height=\"100%\"/>");
-    if (box.width >= LABEL_WIDTH && box.height >= LABEL_HEIGHT)
-        markup_fill(drawing->out, "<text x=\"6\" y=\"16\">$</text>",
-                    several ? count : inert_text(page, bytes_from(path, path.size - name_size)));
-    if (box.width >= LABEL_WIDTH && box.height >= 2 * LABEL_HEIGHT)
-        markup_fill(drawing->out, "<text x=\"6\" y=\"32\" class=\"size\">$</text>", size);
-    if (box.width >= LABEL_WIDTH && box.height >= 3 * LABEL_HEIGHT)
-        markup_fill(
-            drawing->out, "<text x=\"6\" y=\"48\" class=\"size\">$</text>",
-            inert_text(page, bytes_first(path, several ? path.size : path.size - name_size)));
+    open_tile(drawing, path, weight, box, groups[largest].class);
+    draw_label(drawing, box, 0,
+               several ? page_count(page, weight.files, "file", "files")
+                       : page_inert(page, bytes_from(path, path.size - name_size)));
+    draw_label(drawing, box, 1, size_text(page, weight.size));
+    buffer_add_text(drawing->out, "</svg>\n");
+}
+
+/* Takes a strip for a large folder's name off the top of its box. */
+static void draw_heading(struct drawing *drawing, const struct node *node, struct box *box)
+{
+    struct page *page = drawing->page;
+    struct box strip = {box->x, box->y, box->width, LINE_HEIGHT + 2};
+    box->y += strip.height;
+    box->height -= strip.height;
+    open_tile(drawing, node->path, node->weight, strip, "folder");
+    draw_label(drawing, strip, 0,
+               arena_printf(&page->arena, "%s %s", page_inert(page, node->path),
+                            size_text(page, node->weight.size)));
     buffer_add_text(drawing->out, "</svg>\n");
 }
 
@@ -183,7 +207,11 @@ static void draw_node(struct drawing *drawing, const struct node *node, struct b
                       unsigned depth)
 {
     bool folder = !depth || bytes_ends(node->path, BYTES("/"));
-    if (!folder || depth == DEEPEST_OPENED || box.width * box.height < SMALLEST_OPENED) {
+    double area = box.width * box.height;
+    /* Native code is worth seeing even in a small folder. */
+    bool large = area >= SMALLEST_OPENED ||
+                 area * node->weight.sizes[GROUP_NATIVE] > SMALLEST_TILE * node->weight.size;
+    if (!folder || !large || depth == DEEPEST_OPENED) {
         if (node->weight.size > 0)
             draw_tile(drawing, node->path, node->weight, box, false);
         return;
@@ -200,6 +228,8 @@ static void draw_node(struct drawing *drawing, const struct node *node, struct b
         add_file(&child->weight, file);
     }
     LIST_SORT(&children, compare_nodes);
+    if (depth && children.count > 1 && area >= SMALLEST_HEADED && box.height >= 4 * LINE_HEIGHT)
+        draw_heading(drawing, node, &box);
     if (children.count)
         draw_nodes(drawing, node, children.items, children.count, box, depth + 1);
 }
