@@ -1,25 +1,29 @@
 #include "formats/base/doc.h"
+#include "formats/base/memory.h"
 #include "inspect/cli/program.h"
 #include "inspect/commands/commands.h"
 #include "inspect/model/saved.h"
 #include "inspect/receipt/receipt.h"
 
-/* Offline, so that a mistyped file name never becomes a request to a registry. */
+#include <stdlib.h>
+
 static json_t *load(const struct options *options, struct error *error)
 {
-    const char *file = options->operands[0];
-    struct options local = *options;
-    local.offline = true;
-    struct fetcher *fetcher = fetcher_new(&local);
+    /* Spelt as a path, so that a mistyped name never becomes a request to a registry. */
+    const char *name = options->operands[0];
+    bool bare =
+        name[0] != '/' && !bytes_starts(bytes_str(name), BYTES("./")) && strcmp(name, "-") != 0;
+    char *file = memory_printf("%s%s", bare ? "./" : "", name);
+    struct fetcher *fetcher = fetcher_new(options);
     struct source source;
     json_t *documents = NULL;
-    if (fetch_target(fetcher, file, &source, error) == FETCHED_OK) {
+    if (fetch_target(fetcher, file, &source, error) == FETCHED_OK)
         documents = saved_load(&source, error);
-        if (!documents)
-            error_prefix(error, "%s", source.label);
-    }
+    if (!documents)
+        error_prefix(error, "%s", name);
     source_close(&source);
     fetcher_free(fetcher);
+    free(file);
     return documents;
 }
 

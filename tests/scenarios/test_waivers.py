@@ -3,11 +3,16 @@ import codecs
 import datetime
 import hashlib
 import json
+import re
+import subprocess
 
 import pytest
 
 from support.archives import npm_tarball, save
-from support.cli import assay, report
+from support.cli import assay, environment, report
+from support.lockfiles import package_lock
+from support.paths import BUILD, ROOT
+from support.registry import integrity
 
 SCRIPT = "package.install-script"
 SETUID = "archive.setuid"
@@ -131,7 +136,8 @@ def test_digest_mismatch_cannot_be_waived(tmp_path, scripted):
     result = report(*demand, status=1)
     finding, = result.findings(severity="high")
     waiver = {"rule": finding["rule"], "package": "@scope/a", "reason": "forged"}
-    assert "cannot be waived" in assay(*demand, "--waivers", waivers(tmp_path, waiver), status=2).err
+    refused = assay(*demand, "--waivers", waivers(tmp_path, waiver), status=2)
+    assert "cannot be waived" in refused.err
     forged = {**result.json, "checks": [], "findings": [{**finding, "waiver": waiver}]}
     assert not waived(report("render", save(tmp_path, "r.json", json.dumps(forged)), status=1))
 
@@ -161,14 +167,41 @@ def test_finding_for_several_files_needs_all_of_them_waived(tmp_path, scripted):
     saved["findings"] = [{"rule": SETUID, "severity": "medium", "message": "two files",
                           "path": "bin/a", "paths": ["bin/a", "bin/b"]}]
     path = save(tmp_path, "r.json", json.dumps(saved))
-    for pattern, status in ("bin/a", 1), ("bin/*", 0):
-        gate("render", path, "--waivers", waivers(tmp_path, {"rule": SETUID, "path": pattern}),
+    for patterns, status in (["bin/a"], 1), (["bin/*"], 0), (["bin/a", "bin/b"], 0):
+        file = waivers(tmp_path, *({"rule": SETUID, "path": pattern} for pattern in patterns))
+        again = gate("render", path, "--waivers", file, status=status).bytes
+        report("render", "-", "--fail-on", "medium", input=again, status=status)
+
+
+def test_digest_of_a_package_does_not_cover_its_dependencies(tmp_path, scripted):
+    saved = report(scripted).json
+    saved["findings"][0]["package"] = "dependency@1.0.0"
+    path = save(tmp_path, "r.json", json.dumps(saved))
+    for scope, status in (({"sha256": saved["artifact"]["sha256"]}, 1),
+                          ({"package": "@scope/a"}, 1), ({"package": "dependency"}, 0)):
+        gate("render", path, "--waivers", waivers(tmp_path, {"rule": SCRIPT, **scope}),
              status=status)
+
+
+def test_documented_recipe_gates_a_lockfile(tmp_path, scripted):
+    recipe = re.search(r"```sh\n(.*?)```", (ROOT / "docs" / "ci.md").read_text(), re.S)[1]
+    entry = {"version": "1.0.0", "resolved": "file:a.tgz", "hasInstallScript": True,
+             "integrity": integrity(scripted.read_bytes())}
+    save(tmp_path, "package-lock.json", package_lock({"@scope/a": entry}))
+    env = environment(PATH=f"{BUILD}:{environment()['PATH']}")
+    for package, status in ("other", 1), ("@scope/a@1.0.0", 0):
+        waivers(tmp_path, {"rule": SCRIPT, "package": package})
+        assert subprocess.run(["sh", "-ec", recipe], cwd=tmp_path, env=env).returncode == status
+        result, = json.loads((tmp_path / "assay.sarif").read_text())["runs"][0]["results"]
+        assert ("suppressions" in result) == (status == 0)
+        place = result["locations"][0]["physicalLocation"]
+        assert place == {"artifactLocation": {"uri": "package-lock.json"}}
 
 
 def test_diff(tmp_path, scripted):
     old = save(tmp_path, "old.tgz", npm_tarball(name="@scope/a", version="0.9.0"))
-    rules = {found["rule"] for found in gate("diff", old, scripted, status=1).findings(None, "medium")}
+    new = gate("diff", old, scripted, status=1).findings(severity="medium")
+    rules = {finding["rule"] for finding in new}
     for package, status in ("@scope/a@1.0.0", 0), ("@scope/a@0.9.0", 1):
         file = waivers(tmp_path, *({"rule": rule, "package": package} for rule in rules))
         gate("diff", old, scripted, "--waivers", file, status=status)
