@@ -193,8 +193,17 @@ static enum status run(const struct options *options)
     return status;
 }
 
+/* The enclosure gets its own standard streams, in place of any file that had their numbers. */
+static bool reserve_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != fd)
+            return false;
+    return true;
+}
+
 int main(int argc, char **argv)
 {
     host_serve(argc, argv);
-    return program_main(argc, argv, true, run);
+    return reserve_standard_streams() ? program_main(argc, argv, true, run) : STATUS_UNFINISHED;
 }

@@ -26,7 +26,8 @@ static struct bytes telling_line(struct bytes output)
 {
     struct bytes line;
     for (struct bytes rest = output; bytes_line(&rest, &line);)
-        if (bytes_starts(line, BYTES("Error")) || bytes_contains(line, BYTES("Error: ")))
+        if (bytes_starts(line, BYTES("Error")) || bytes_contains(line, BYTES("Error: ")) ||
+            bytes_contains(line, BYTES("error: ")))
             return line;
     return bytes_until(bytes_trim(output), '\n');
 }

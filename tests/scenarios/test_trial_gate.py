@@ -125,6 +125,12 @@ def test_the_sdk_is_not_root_even_if_the_user_is(any_user):
     assert output_of(any_user, "test -O /usr || echo stranger") == "stranger\n"
 
 
+def test_standard_streams_may_be_closed(bench):
+    bench.call(*bench.gate(bench.card(BWRAP)), "-o", "receipt.json", status=0,
+               preexec_fn=lambda: os.closerange(0, 3))
+    assert json.loads((bench.folder / "receipt.json").read_text())["verdict"] == "contained"
+
+
 def test_install_scripts_do_not_run(bench):
     scripts = {hook: "touch /tmp/ran" for hook in ("preinstall", "install", "postinstall")}
     sdk = bench.save("sdk.tgz", npm_tarball(scripts=scripts))

@@ -215,7 +215,8 @@ static void supervise(struct enclosure *enclosure, struct child *bwrap, int64_t 
 static void explain_failure(const struct child *bwrap, struct error *error)
 {
     struct bytes said = bytes_trim(buffer_bytes(&bwrap->output[CHILD_STDERR]));
-    if (bytes_starts(said, BYTES("bwrap:")) || bytes_contains(said, BYTES("namespace")))
+    if (bytes_starts(said, BYTES("bwrap:")) ||
+        bytes_starts(said, BYTES("cannot set up a mount namespace")))
         error_set(error,
                   "the enclosure did not start: %.*s. A trial needs unprivileged user namespaces. "
                   "As root, turn them on with `sysctl user.max_user_namespaces=15000`, on Debian "
