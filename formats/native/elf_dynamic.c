@@ -3,7 +3,7 @@
 
 struct dynamic {
     uint64_t values[DT_NUM]; /* by tag; the last entry wins, as in the loader */
-    uint64_t gnu_hash, version_needs, relative_rel, relative_rela, mips_symbols;
+    uint64_t gnu_hash, version_needs, mips_symbols;
     struct bytes strings;
 };
 
@@ -70,18 +70,17 @@ static uint64_t count_by_gnu_hash(struct elf *elf, uint64_t address)
     }
     if (table.failed)
         return reader_fail(elf->reader, "the GNU hash table is cut short");
-    return last ? last + 1 : 0;
+    return last ? last + 1 : first;
 }
 
-/* Hash tables need not cover imports; relocations must. `skipped` of them name no symbol. */
-static uint64_t count_by_relocations(struct elf *elf, uint64_t address, uint64_t size, bool addends,
-                                     uint64_t skipped)
+/* Hash tables need not cover imports; relocations must. */
+static uint64_t count_by_relocations(struct elf *elf, uint64_t address, uint64_t size, bool addends)
 {
     if (!address || !size)
         return 0;
     uint64_t entry_size = elf->word * (addends ? 3U : 2U);
     struct bytes all = bytes_first(reader_at(elf->reader, address, "a relocation table"), size);
-    struct cursor table = elf_cursor(elf, all, (uint32_t)skipped * entry_size);
+    struct cursor table = elf_cursor(elf, all, 0);
     uint64_t count = 0;
     if (!reader_spend(elf->reader, table.rest.size))
         return 0;
@@ -107,12 +106,10 @@ static uint64_t count_symbols(struct elf *elf, const struct dynamic *dynamic, st
         count = larger(count, count_by_hash(elf, values[DT_HASH]));
     if (dynamic->gnu_hash)
         count = larger(count, count_by_gnu_hash(elf, dynamic->gnu_hash));
-    count = larger(count, count_by_relocations(elf, values[DT_RELA], values[DT_RELASZ], true,
-                                               dynamic->relative_rela));
-    count = larger(count, count_by_relocations(elf, values[DT_REL], values[DT_RELSZ], false,
-                                               dynamic->relative_rel));
+    count = larger(count, count_by_relocations(elf, values[DT_RELA], values[DT_RELASZ], true));
+    count = larger(count, count_by_relocations(elf, values[DT_REL], values[DT_RELSZ], false));
     return larger(count, count_by_relocations(elf, values[DT_JMPREL], values[DT_PLTRELSZ],
-                                              values[DT_PLTREL] == DT_RELA, 0));
+                                              values[DT_PLTREL] == DT_RELA));
 }
 
 static void read_dynamic_symbols(struct elf *elf, const struct dynamic *dynamic)
@@ -162,8 +159,12 @@ static void read_version_needs(struct elf *elf, const struct dynamic *dynamic)
 {
     struct bytes chain = reader_at(elf->reader, dynamic->version_needs, "the list of versions");
     for (uint32_t next = 1; next && reader_spend(elf->reader, sizeof(Elf64_Verneed));) {
-        struct cursor record = elf_cursor(elf, chain, 8);
-        read_versions(elf, bytes_from(chain, cursor_u32(&record)), dynamic->strings);
+        struct cursor record = elf_cursor(elf, chain, 4);
+        struct bytes library = reader_string(elf->reader, dynamic->strings, cursor_u32(&record));
+        struct bytes versions = bytes_from(chain, cursor_u32(&record));
+        /* libgcc has a version of its own named GLIBC_2.0, even on musl. */
+        if (!bytes_starts(library, BYTES("libgcc_s")))
+            read_versions(elf, versions, dynamic->strings);
         next = cursor_u32(&record);
         chain = bytes_from(chain, next);
     }
@@ -197,10 +198,6 @@ static void read_numbers(struct elf *elf, struct dynamic *dynamic)
             dynamic->gnu_hash = value;
         else if (tag == DT_VERNEED)
             dynamic->version_needs = value;
-        else if (tag == DT_RELACOUNT)
-            dynamic->relative_rela = value;
-        else if (tag == DT_RELCOUNT)
-            dynamic->relative_rel = value;
         else if (tag == DT_MIPS_SYMTABNO && elf->machine == EM_MIPS)
             dynamic->mips_symbols = value;
         elf->bind_now |= tag == DT_BIND_NOW || (tag == DT_FLAGS && value & DF_BIND_NOW) ||

@@ -27,12 +27,15 @@ static struct bytes url_tail(struct bytes text)
 {
     size_t size = 0;
     text = bytes_first(text, LONGEST_URL);
-    while (size < text.size && isgraph(text.data[size]) && !strchr("\"'<>\\^`{|}()", text.data[size]))
-        size++;
+    for (; size < text.size && isgraph(text.data[size]); size++) {
+        if (bytes_starts(bytes_from(text, size), BYTES("://"))) {
+            size -= scheme_size(bytes_first(text, size));
+            break;
+        }
+        if (strchr("\"'<>\\^`{|}()", text.data[size]))
+            break;
+    }
     text = bytes_first(text, size);
-    size_t next = bytes_find(text, BYTES("://"));
-    if (next != BYTES_NOT_FOUND)
-        text = bytes_first(text, next - scheme_size(bytes_first(text, next)));
     while (text.size && strchr(".,;:!?[]", text.data[text.size - 1]))
         text.size--;
     return text;

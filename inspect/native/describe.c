@@ -76,6 +76,8 @@ static json_t *describe_signature(const struct codesign *seal)
         describe_signer(signature, seal);
     set_if_any(signature, "identifier", seal->identifier);
     set_if_any(signature, "team", seal->team);
+    if (seal->unsigned_bytes)
+        doc_set_integer(signature, "unsigned_bytes", seal->unsigned_bytes);
     return signature;
 }
 
@@ -91,8 +93,8 @@ static void describe_protection(json_t *item, const struct native *native,
         doc_sort_unique(set_names(item, "entitlements", &seal->entitlements));
     }
     json_object_set_new(item, "signature", describe_signature(seal));
-    if (seal->unsigned_bytes || native->stray_bytes)
-        doc_set_integer(item, "unsigned_bytes", seal->unsigned_bytes + native->stray_bytes);
+    if (native->stray_bytes)
+        doc_set_integer(item, "stray_bytes", native->stray_bytes);
 }
 
 static void describe_identity(json_t *item, const struct native *native)

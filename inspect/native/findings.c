@@ -136,11 +136,23 @@ static void judge_signature(struct scan *scan, const json_t *native)
         find(scan, NATIVE_RULE_SIGNATURE_INVALID, native, problem);
     else if (doc_text_is(native, "signature.signature", "unsupported"))
         find(scan, NATIVE_RULE_SIGNATURE_UNSUPPORTED, native, problem);
-    else if (doc_at(native, "unsigned_bytes"))
-        find(scan, NATIVE_RULE_UNSIGNED_DATA, native,
-             arena_printf(&scan->arena, "%lld bytes lie outside everything that is signed or loaded",
-                          doc_integer(native, "unsigned_bytes")));
+}
 
+static void judge_uncovered(struct scan *scan, const json_t *native)
+{
+    long long near_signature = doc_integer(native, "signature.unsigned_bytes");
+    long long stray = doc_integer(native, "stray_bytes");
+    bool apple = doc_text_is(native, "format", "macho");
+    if (near_signature)
+        find(scan, apple ? NATIVE_RULE_SIGNATURE_SLACK : NATIVE_RULE_UNSIGNED_DATA, native,
+             arena_printf(&scan->arena, "%lld bytes follow the signature", near_signature));
+    if (stray)
+        report_finding(scan->report, &native_rules[NATIVE_RULE_UNSIGNED_DATA],
+                       doc_text(native, "path"), "%lld bytes belong to no slice", stray);
+}
+
+static void judge_entitlements(struct scan *scan, const json_t *native)
+{
     struct buffer names = {0};
     for (size_t i = 0; i < COUNT_OF(weakening_entitlements); i++)
         if (doc_has_text(doc_at(native, "entitlements"), weakening_entitlements[i]))
@@ -205,6 +217,8 @@ void natives_judge(struct scan *scan, const json_t *natives)
         if (doc_text(native, "error"))
             find(scan, NATIVE_RULE_MALFORMED, native, doc_text(native, "error"));
         judge_signature(scan, native);
+        judge_uncovered(scan, native);
+        judge_entitlements(scan, native);
         judge_embedded(scan, native);
         judge_paths(scan, native, "search_paths", false);
         if (!doc_text_is(native, "format", "wasm"))

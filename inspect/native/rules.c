@@ -24,8 +24,12 @@ const struct rule native_rules[NATIVE_RULE_COUNT + 1] = {
         "Two files with one SHA-1 digest can be made, so such a signature is never trusted."},
     [NATIVE_RULE_UNSIGNED_DATA] = {"native.unsigned-data", SEVERITY_MEDIUM,
         "A binary holds data that no signature covers",
-        "Bytes in a signature's padding, after it, or between the slices of a universal file can "
+        "Bytes in an Authenticode signature's padding, or between the slices of a universal file, can "
         "change while the signature stays valid. Check whether the program reads them."},
+    [NATIVE_RULE_SIGNATURE_SLACK] = {"native.signature-slack", SEVERITY_LOW,
+        "A Mach-O signature's spare room is not empty",
+        "Signing a file again leaves the rest of its old signature there. No digest covers those "
+        "bytes, so they can change while the signature stays valid."},
     [NATIVE_RULE_UNSIGNED] = {"native.unsigned", SEVERITY_LOW, "Binaries have no signer",
         "These Windows or macOS binaries are unsigned, or signed ad hoc, which names nobody. Only "
         "the archive's own digest or provenance says where they came from."},

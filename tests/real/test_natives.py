@@ -62,8 +62,9 @@ def test_this_system_agrees_with_llvm():
     for path, line in zip(paths, report("inspect", *paths, timeout=900).out.splitlines(), strict=True):
         (native,) = json.loads(line)["natives"]
         wrong[path] = native.get("error") or oracles.disagreements(path, native)
-    print(len(paths), "binaries")
-    assert not {str(path): cause for path, cause in wrong.items() if cause}
+    lines = [f"{path}: {cause}" for path, cause in wrong.items() if cause]
+    print(*lines, f"{len(lines)} of {len(paths)} binaries disagree", sep="\n")
+    assert not lines
 
 
 def test_mxc_review():

@@ -153,10 +153,12 @@ def test_data_in_the_padding_is_reported(check):
     binary = sign_pe(PE, SIGNER)
     macho = sign_macho(MACHO, SIGNER)
     both = binaries.universal(MACHO, binaries.macho(arch="x86_64"))
-    for padded in (with_signature(binary, *pe_signature(binary)[1:], extra=b"payload"),
-                   patched(macho, len(macho) - 7, "7s", b"payload"), patched(both, 99, "7s", b"payload")):
-        outcome = check(padded)
-        assert "native.unsigned-data" in outcome.rules and outcome.native["unsigned_bytes"] == 7
+    padded = check(with_signature(binary, *pe_signature(binary)[1:], extra=b"payload"))
+    assert padded.rules == {"native.unsigned-data"} and padded.signature["unsigned_bytes"] == 7
+    slack = check(patched(macho, len(macho) - 7, "7s", b"payload"))
+    assert slack.rules == {"native.signature-slack"} and slack.signature["unsigned_bytes"] == 7
+    stray = check(patched(both, 99, "7s", b"payload"))
+    assert "native.unsigned-data" in stray.rules and stray.native["stray_bytes"] == 7
 
 
 def test_weak_digests(check):

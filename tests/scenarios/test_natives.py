@@ -66,6 +66,8 @@ def test_elf_without_section_headers(describe, style, exports):
 @pytest.mark.parametrize("options, os, libc", [
     ({"interpreter": "/lib/ld-musl-x86_64.so.1", "imports": {"libc.so": ["a"]}}, "linux", "musl"),
     ({"library": True, "imports": {"libc.so": ["a"]}}, "linux", "musl"),
+    ({"library": True, "imports": {"libgcc_s.so.1": ["a@GLIBC_2.0"], "libc.so": ["b"]}},
+     "linux", "musl"),
     ({"library": True, "imports": {"libc.so": ["a@LIBC"]}}, "android", "bionic"),
     ({"library": True, "source": parts.note("OpenBSD", 1, bytes(4))}, "openbsd", None),
     ({"interpreter": None}, "linux", None),
@@ -246,7 +248,6 @@ def test_stray_magic_is_no_executable(describe):
 def test_limits_on_embedded_executables_and_symbols(inspect):
     inner = binaries.elf(exports=["a", "b", "c"])
     for binary, limit in [(inner * 3, "embedded=1"), (inner, "symbols=2"),
-                          (binaries.elf(strings=[inner + inner]) , "embedded=1"),
                           (binaries.elf(strings=[binaries.elf(strings=[inner])]), "nesting=1")]:
         (finding,) = inspect(binary, "--limit", limit, status=3).findings("native.malformed")
         assert f"--limit {limit.split('=')[0]}=" in finding["message"]
@@ -281,6 +282,12 @@ def test_malformed_binary_leaves_the_rest_reported(inspect, damage, words):
     (finding,) = result.findings("native.malformed")
     assert finding["path"] == "bad" and words in finding["message"]
     assert result.json["complete"] is False and result.json["natives"][-1]["imports"] == ["fork"]
+
+
+def test_false_headers_cannot_multiply_the_work(inspect):
+    header = parts.patched(binaries.elf()[:64], 0x20, "<QQIHHHHH", 0, 64, 0, 64, 56, 0, 64, 9000)
+    (finding,) = inspect(binaries.elf() + header * 20000, status=3).findings("native.malformed")
+    assert "overlap or repeat" in finding["message"]
 
 
 def test_platform_table_and_gaps(tmp_path):

@@ -17,16 +17,18 @@ def fields(name, text):
 
 
 def elf_facts(path):
-    text = output(LLVM / "llvm-readelf", "--dynamic", "--dyn-syms", "--wide", path)
-    if "\n  Type:                              REL" in output(LLVM / "llvm-readelf", "-h", path):
-        text = output(LLVM / "llvm-readelf", "--syms", "--wide", path).replace("HIDDEN", "DEFAULT")
-    rows = re.findall(r"^ *\d+: \w+ +\w+ (?:<.*?>: \d+|\w+) +(<.*?>: \d+|\w+) +(\w+) +(?:\[.*?\] +)?(\w+) ([^@\n]+)",
+    with open(path, "rb") as file:
+        is_object = file.read(18)[16:] in (b"\1\0", b"\0\1")
+    text = output(LLVM / "llvm-readelf", "--dynamic", "--syms" if is_object else "--dyn-syms", path)
+    word = r"(?:<.*?>: \d+|\w+)"
+    rows = re.findall(rf"^ *\d+: \w+ +\w+ {word} +({word}) +(\w+) +(?:\[.*?\] +)?(\w+) (.+)",
                       text, re.M)
-    rows = [row[1:] for row in rows if row[0] != "LOCAL"]
+    rows = [(seen, place, name if is_object else name.partition("@")[0])
+            for binding, seen, place, name in rows if binding != "LOCAL"]
     return {"libraries": re.findall(r"\((?:NEEDED|FILTER|AUXILIARY)\).*\[(.*)\]", text),
             "imports": [name for _, place, name in rows if place == "UND"],
             "exports": [name for seen, place, name in rows
-                        if place != "UND" and seen in ("DEFAULT", "PROTECTED")]}
+                        if place != "UND" and (is_object or seen in ("DEFAULT", "PROTECTED"))]}
 
 
 def pe_facts(path):
@@ -82,7 +84,7 @@ def disagreements(path, native):
                   "wasm": wasm_facts}[expected["format"]](path, *which)
     processors = {PROCESSORS.get(name, name) for name in fields("Arch", header)} - {"unknown"}
     wrong = {key: value for key, value in expected.items() if native[key] != value}
-    if processors and native["arch"] not in {*processors, "any"}:
+    if processors and native["arch"].replace("x32", "x86_64") not in {*processors, "any"}:
         wrong["arch"] = processors
     wrong.update({key: sorted(set(names) ^ set(native[key]))[:5] for key, names in listed.items()
                   if set(names) != set(native[key])})
