@@ -60,7 +60,8 @@ static bool set_hash_type(struct directory *directory, uint8_t type)
     static const struct {
         enum digest_kind kind;
         unsigned size;
-    } types[] = {{0}, {DIGEST_SHA1, 20}, {DIGEST_SHA256, 32}, {DIGEST_SHA256, 20}, {DIGEST_SHA384, 48}};
+    } types[] = {
+        {0}, {DIGEST_SHA1, 20}, {DIGEST_SHA256, 32}, {DIGEST_SHA256, 20}, {DIGEST_SHA384, 48}};
     if (!type || type > 4)
         return false;
     directory->kind = types[type].kind;
@@ -121,7 +122,8 @@ static void check_pages(struct arena *arena, const struct native *native,
         if (!hashes_to(directory, bytes_first(code, directory->page_size),
                        cursor_take(&hashes, directory->hash_size))) {
             size_t at = native->offset + directory->code_size - code.size;
-            codesign_mismatch(result, arena_printf(arena, "the page at 0x%zx is not the signed one", at));
+            codesign_mismatch(result,
+                              arena_printf(arena, "the page at 0x%zx is not the signed one", at));
             return;
         }
     }
@@ -185,7 +187,8 @@ static size_t read_directories(const struct blobs *blobs, struct directory *dire
     if (!read_directory(blobs->special[0], &directories[count++]))
         return 0;
     for (size_t i = 0; i < ALTERNATES; i++)
-        if (blobs->alternates[i].size && !read_directory(blobs->alternates[i], &directories[count++]))
+        if (blobs->alternates[i].size &&
+            !read_directory(blobs->alternates[i], &directories[count++]))
             return 0;
     return count;
 }

@@ -105,7 +105,8 @@ void authenticode_check(struct arena *arena, struct trust *trust, const struct n
                         struct codesign *result)
 {
     struct check check = {arena, trust, native, result};
-    struct bytes table = bytes_first(bytes_from(native->data, native->seal.offset), native->seal.size);
+    struct bytes table =
+        bytes_first(bytes_from(native->data, native->seal.offset), native->seal.size);
     uint64_t unsigned_bytes = 0;
     while (table.size) {
         struct cursor entry = cursor_at(table, 0, false);

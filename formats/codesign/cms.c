@@ -113,9 +113,9 @@ static X509 *signer_certificate(struct arena *arena, struct trust *trust, const 
     struct der_certificate each;
     for (int i = 0; i < TRUST_MOST_CERTIFICATES && der_next_certificate(&rest, &each); i++) {
         *encoded = each.whole;
-        if (signer->key_id.size
-                ? has_key_id(trust_parse(arena, trust, each.whole), signer->key_id)
-                : bytes_equal(each.issuer, signer->issuer) && bytes_equal(each.serial, signer->serial))
+        if (signer->key_id.size ? has_key_id(trust_parse(arena, trust, each.whole), signer->key_id)
+                                : bytes_equal(each.issuer, signer->issuer) &&
+                                      bytes_equal(each.serial, signer->serial))
             return trust_parse(arena, trust, each.whole);
     }
     return NULL;
@@ -220,13 +220,15 @@ static bool stamp_is_trusted(struct arena *arena, struct trust *trust, const str
     struct bytes encoded;
     X509 *certificate = signer_certificate(arena, trust, cms, &encoded);
     return certificate && !verify(cms, certificate, kind, stamp->content) &&
-           !trust_judge(arena, trust, certificate, cms->certificates, PURPOSE_TIMESTAMP, stamp->time);
+           !trust_judge(arena, trust, certificate, cms->certificates, PURPOSE_TIMESTAMP,
+                        stamp->time);
 }
 
 /* NULL for a name with a NUL in it too, which would read as a shorter name than it is. */
 static const char *name_part(struct arena *arena, const X509_NAME *name, int part)
 {
-    const X509_NAME_ENTRY *entry = X509_NAME_get_entry(name, X509_NAME_get_index_by_NID(name, part, -1));
+    const X509_NAME_ENTRY *entry =
+        X509_NAME_get_entry(name, X509_NAME_get_index_by_NID(name, part, -1));
     uint8_t *text = NULL;
     int size = entry ? ASN1_STRING_to_UTF8(&text, X509_NAME_ENTRY_get_data(entry)) : 0;
     bool whole = size > 0 && !memchr(text, 0, (size_t)size);
@@ -263,8 +265,8 @@ static void judge_trust(struct arena *arena, struct trust *trust, const struct c
     }
 }
 
-void cms_judge(struct arena *arena, struct trust *trust, const struct cms *cms, struct bytes content,
-               struct codesign *result)
+void cms_judge(struct arena *arena, struct trust *trust, const struct cms *cms,
+               struct bytes content, struct codesign *result)
 {
     struct bytes encoded;
     X509 *certificate = signer_certificate(arena, trust, cms, &encoded);

@@ -28,8 +28,8 @@ bool cms_digest_kind(struct bytes algorithm, enum digest_kind *kind);
  * Sets the signature and trust verdicts and the signer, given that `content` is what was signed.
  * The digest verdict and its algorithm must be in `result` already.
  */
-void cms_judge(struct arena *arena, struct trust *trust, const struct cms *cms, struct bytes content,
-               struct codesign *result);
+void cms_judge(struct arena *arena, struct trust *trust, const struct cms *cms,
+               struct bytes content, struct codesign *result);
 
 /* These keep the first problem. */
 void codesign_mismatch(struct codesign *result, const char *problem);

@@ -19,7 +19,8 @@ void codesign_reject(struct codesign *result, enum seal_signature verdict, const
     result->trusted = false;
 }
 
-struct codesign codesign_check(struct arena *arena, struct trust *trust, const struct native *native)
+struct codesign codesign_check(struct arena *arena, struct trust *trust,
+                               const struct native *native)
 {
     struct codesign result = {0};
     if (!native->seal.size)

@@ -33,7 +33,8 @@ struct codesign {
     struct digest certificate; /* SHA-256, if there is a signer */
     time_t timestamp;          /* 0 if there is none */
     bool timestamp_trusted;
-    uint64_t unsigned_bytes; /* other than zeros, in or after the signature and covered by nothing */
+    uint64_t
+        unsigned_bytes; /* other than zeros, in or after the signature and covered by nothing */
 
     /* Mach-O only. */
     struct bytes identifier, team;
@@ -50,4 +51,5 @@ void trust_add_roots(struct trust *trust, struct bytes roots);
 bool trust_check_roots(struct bytes roots, struct error *error);
 
 /* Works on what the headers gave even if the rest of the binary is malformed. */
-struct codesign codesign_check(struct arena *arena, struct trust *trust, const struct native *native);
+struct codesign codesign_check(struct arena *arena, struct trust *trust,
+                               const struct native *native);

@@ -130,7 +130,8 @@ X509 *trust_parse(struct arena *arena, struct trust *trust, struct bytes certifi
         bool kept = trust->parsed.count < MOST_CACHED;
         arena_defer(kept ? &trust->arena : arena, release_certificate, parsed);
         if (kept)
-            *map_slot(&trust->arena, &trust->parsed, arena_copy(&trust->arena, certificate)) = parsed;
+            *map_slot(&trust->arena, &trust->parsed, arena_copy(&trust->arena, certificate)) =
+                parsed;
     }
     pthread_mutex_unlock(&trust->lock);
     return parsed;
@@ -139,8 +140,8 @@ X509 *trust_parse(struct arena *arena, struct trust *trust, struct bytes certifi
 bool trust_has_root_for(struct trust *trust, struct bytes certificates)
 {
     struct der_certificate certificate;
-    for (int i = 0; i < TRUST_MOST_CERTIFICATES && der_next_certificate(&certificates, &certificate);
-         i++)
+    for (int i = 0;
+         i < TRUST_MOST_CERTIFICATES && der_next_certificate(&certificates, &certificate); i++)
         if (roots_named(trust, certificate.issuer) || roots_named(trust, certificate.subject))
             return true;
     return false;
@@ -227,8 +228,8 @@ const char *trust_judge(struct arena *arena, struct trust *trust, X509 *leaf,
     if (!store || !others)
         memory_exhausted();
     struct der_certificate certificate;
-    for (int i = 0; i < TRUST_MOST_CERTIFICATES && der_next_certificate(&certificates, &certificate);
-         i++) {
+    for (int i = 0;
+         i < TRUST_MOST_CERTIFICATES && der_next_certificate(&certificates, &certificate); i++) {
         X509 *parsed = trust_parse(arena, trust, certificate.whole);
         if (parsed && !sk_X509_push(others, parsed))
             memory_exhausted();

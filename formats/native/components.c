@@ -84,8 +84,8 @@ void cargo_note_path(struct reader *reader, size_t at)
     for (size_t i = 1; i < crate.size; i++) {
         struct bytes version = bytes_from(crate, i + 1);
         if (crate.data[i] == '-' && starts_with_version(version)) {
-            components_add(reader, (struct native_component){"cargo", "path", bytes_first(crate, i),
-                                                             version});
+            components_add(
+                reader, (struct native_component){"cargo", "path", bytes_first(crate, i), version});
             reader->native->rust = true;
             return;
         }
@@ -139,9 +139,10 @@ void cargo_read_auditable(struct reader *reader)
         const json_t *package = json_array_get(packages, i);
         /* What only ran during the build is not in the binary. */
         if (!doc_text_is(package, "kind", "build"))
-            components_add(reader, (struct native_component){
-                                       "cargo", "cargo-auditable", doc_bytes(doc_at(package, "name")),
-                                       doc_bytes(doc_at(package, "version"))});
+            components_add(reader,
+                           (struct native_component){"cargo", "cargo-auditable",
+                                                     doc_bytes(doc_at(package, "name")),
+                                                     doc_bytes(doc_at(package, "version"))});
     }
 }
 

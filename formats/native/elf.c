@@ -318,8 +318,10 @@ static void judge_hardening(const struct elf *elf)
                    elf->stack_marked ? answer_of(!elf->stack_executable) : ANSWER_UNKNOWN);
 
     if (elf->machine == EM_AARCH64) {
-        reader_protect(reader, "bti", answer_of(elf->features & GNU_PROPERTY_AARCH64_FEATURE_1_BTI));
-        reader_protect(reader, "pac", answer_of(elf->features & GNU_PROPERTY_AARCH64_FEATURE_1_PAC));
+        reader_protect(reader, "bti",
+                       answer_of(elf->features & GNU_PROPERTY_AARCH64_FEATURE_1_BTI));
+        reader_protect(reader, "pac",
+                       answer_of(elf->features & GNU_PROPERTY_AARCH64_FEATURE_1_PAC));
     } else if (elf->machine == EM_X86_64 || elf->machine == EM_386) {
         bool branches = elf->features & GNU_PROPERTY_X86_FEATURE_1_IBT;
         bool returns = elf->features & GNU_PROPERTY_X86_FEATURE_1_SHSTK;

@@ -29,7 +29,8 @@ void elf_read_symbols(struct elf *elf, struct bytes symbols, struct bytes string
         unsigned visibility = ELF64_ST_VISIBILITY(cursor_u8(&symbol));
         bool defined = cursor_u16(&symbol) != SHN_UNDEF;
         /* A hidden symbol in an object is still offered to the rest of the link. */
-        bool hidden = elf->type != ET_REL && (visibility == STV_HIDDEN || visibility == STV_INTERNAL);
+        bool hidden =
+            elf->type != ET_REL && (visibility == STV_HIDDEN || visibility == STV_INTERNAL);
         if (name && binding != STB_LOCAL && !(defined && hidden))
             reader_add(reader, defined ? &reader->native->exports : &reader->native->imports,
                        reader_string(reader, strings, name));
@@ -87,7 +88,7 @@ static uint64_t count_by_relocations(struct elf *elf, uint64_t address, uint64_t
     while (table.rest.size >= entry_size) {
         struct cursor entry = cursor_record(&table, entry_size);
         cursor_skip(&entry, elf->word);
-        uint64_t symbol = elf->word == 4             ? ELF32_R_SYM(cursor_u32(&entry))
+        uint64_t symbol = elf->word == 4            ? ELF32_R_SYM(cursor_u32(&entry))
                           : elf->machine == EM_MIPS ? cursor_u32(&entry)
                                                     : ELF64_R_SYM(cursor_u64(&entry));
         count = larger(count, symbol + 1);
@@ -181,7 +182,8 @@ static void add_search_paths(struct reader *reader, struct bytes list)
         reader_add(reader, paths, BYTES("."));
 }
 
-static bool next_entry(const struct elf *elf, struct cursor *entries, uint64_t *tag, uint64_t *value)
+static bool next_entry(const struct elf *elf, struct cursor *entries, uint64_t *tag,
+                       uint64_t *value)
 {
     *tag = cursor_uint(entries, elf->word);
     *value = cursor_uint(entries, elf->word);

@@ -35,14 +35,24 @@ enum load_command {
 };
 
 static const struct numbered processors[] = {
-    {7, "x86"},  {0x1000007, "x86_64"}, {12, "arm"}, {CPU_ARM64, "aarch64"},
-    {18, "ppc"}, {0x1000012, "ppc64"},  {0x200000c, "arm64_32"}, {0},
+    {7, "x86"},           {0x1000007, "x86_64"},   {12, "arm"}, {CPU_ARM64, "aarch64"}, {18, "ppc"},
+    {0x1000012, "ppc64"}, {0x200000c, "arm64_32"}, {0},
 };
 
 static const struct numbered platforms[] = {
-    {1, "macos"},          {2, "ios"},               {3, "tvos"},           {4, "watchos"},
-    {5, "bridgeos"},       {6, "maccatalyst"},       {7, "ios-simulator"},  {8, "tvos-simulator"},
-    {9, "watchos-simulator"}, {10, "driverkit"}, {11, "visionos"}, {12, "visionos-simulator"}, {0},
+    {1, "macos"},
+    {2, "ios"},
+    {3, "tvos"},
+    {4, "watchos"},
+    {5, "bridgeos"},
+    {6, "maccatalyst"},
+    {7, "ios-simulator"},
+    {8, "tvos-simulator"},
+    {9, "watchos-simulator"},
+    {10, "driverkit"},
+    {11, "visionos"},
+    {12, "visionos-simulator"},
+    {0},
 };
 
 /* Before LOAD_BUILD_VERSION, each system had a command of its own. */
@@ -127,7 +137,8 @@ static struct bytes take_table(struct reader *reader, struct cursor *command, un
 {
     uint32_t offset = cursor_u32(command);
     struct bytes table;
-    reader_claim(reader, offset, (uint64_t)cursor_u32(command) * entry_size, "a link table", &table);
+    reader_claim(reader, offset, (uint64_t)cursor_u32(command) * entry_size, "a link table",
+                 &table);
     return table;
 }
 

@@ -22,12 +22,17 @@ enum { CLR_FLAGS_AT = 16, CLR_IL_ONLY = 0x1, CLR_NEEDS_32 = 0x2, CLR_PREFERS_32 
 const char *pe_machine_name(uint16_t machine)
 {
     static const struct numbered machines[] = {
-        {MACHINE_X86, "x86"}, {MACHINE_X86_64, "x86_64"},
-        {0xaa64, "aarch64"},  {0xa641, "aarch64"}, /* ARM64EC */
-        {0xa64e, "aarch64"},                       /* ARM64X */
-        {0x1c0, "arm"},       {0x1c2, "arm"},
-        {0x1c4, "arm"},       {0x200, "ia64"},
-        {0x5064, "riscv64"},  {0x6264, "loongarch64"},
+        {MACHINE_X86, "x86"},
+        {MACHINE_X86_64, "x86_64"},
+        {0xaa64, "aarch64"},
+        {0xa641, "aarch64"}, /* ARM64EC */
+        {0xa64e, "aarch64"}, /* ARM64X */
+        {0x1c0, "arm"},
+        {0x1c2, "arm"},
+        {0x1c4, "arm"},
+        {0x200, "ia64"},
+        {0x5064, "riscv64"},
+        {0x6264, "loongarch64"},
         {0},
     };
     return numbered_name(machines, machine);
@@ -95,8 +100,9 @@ static bool read_optional_header(struct pe *pe, uint64_t offset)
     reader->native->seal.checksum_at = offset + CHECKSUM_AT;
     /* Only Microsoft's linker leaves a "Rich" record in the DOS stub. */
     struct bytes stub = bytes_first(reader->data, offset < 1024 ? offset : 1024);
-    reader_add_tool(reader, "%s %u.%u", bytes_contains(stub, BYTES("Rich")) ? "MSVC link" : "linker",
-                    linker_major, linker_minor);
+    reader_add_tool(reader, "%s %u.%u",
+                    bytes_contains(stub, BYTES("Rich")) ? "MSVC link" : "linker", linker_major,
+                    linker_minor);
     reader_map(reader, 0, bytes_first(reader->data, headers_size));
     read_directories(pe, header);
     return true;
@@ -181,7 +187,8 @@ static void read_codeview(struct reader *reader, struct cursor record)
 /* The loader needs nothing here, and stripping tools leave it dangling: a miss is no error. */
 static void read_debug(struct pe *pe)
 {
-    struct bytes all = bytes_first(pe_directory(pe, PE_DEBUG, NULL), pe->directories[PE_DEBUG].size);
+    struct bytes all =
+        bytes_first(pe_directory(pe, PE_DEBUG, NULL), pe->directories[PE_DEBUG].size);
     struct cursor entries = cursor_at(all, 0, false);
     while (entries.rest.size >= DEBUG_ENTRY_SIZE && reader_spend(pe->reader, DEBUG_ENTRY_SIZE)) {
         cursor_skip(&entries, 12);

@@ -168,5 +168,6 @@ void names_sort(native_names *names)
 
 bool names_have(const native_names *sorted, struct bytes name)
 {
-    return sorted->count && bsearch(&name, sorted->items, sorted->count, sizeof name, compare_names);
+    return sorted->count &&
+           bsearch(&name, sorted->items, sorted->count, sizeof name, compare_names);
 }

@@ -10,9 +10,9 @@ static const char *const canary_symbols[] = {
 
 /* Calls that _FORTIFY_SOURCE can replace. A binary with none of them shows nothing either way. */
 static const char *const fortifiable[] = {
-    "fgets",   "fprintf", "fread",  "getcwd",   "memcpy",   "memmove",   "memset",
-    "printf",  "read",    "recv",   "realpath", "snprintf", "sprintf",   "strcat",
-    "strcpy",  "strncat", "strncpy", "vfprintf", "vsnprintf", "vsprintf",
+    "fgets",  "fprintf", "fread",   "getcwd",   "memcpy",    "memmove",  "memset",
+    "printf", "read",    "recv",    "realpath", "snprintf",  "sprintf",  "strcat",
+    "strcpy", "strncat", "strncpy", "vfprintf", "vsnprintf", "vsprintf",
 };
 
 /* How Node.js finds an addon's entry, and how older addons announce themselves. */

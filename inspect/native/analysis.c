@@ -64,7 +64,8 @@ static void add_system_roots(struct arena *arena, struct trust *trust)
             return;
 }
 
-static bool prepare(const struct preparation *preparation, const void **prepared, struct error *error)
+static bool prepare(const struct preparation *preparation, const void **prepared,
+                    struct error *error)
 {
     struct trust *trust = trust_new(time(NULL));
     arena_defer(preparation->arena, release_trust, trust);

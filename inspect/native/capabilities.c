@@ -1,4 +1,5 @@
-/* What a binary's imports let it do. No import proves no lack: code can make its own system calls. */
+/* What a binary's imports let it do. No import proves no lack: code can make its own system calls.
+ */
 #include "formats/base/doc.h"
 #include "formats/base/map.h"
 #include "formats/base/memory.h"
@@ -102,7 +103,8 @@ json_t *natives_capabilities(const struct native *native)
     for (size_t i = 0; i < native->imports.count; i++) {
         const struct capability *found = capability_of(native, native->imports.items[i]);
         if (found)
-            json_array_append_new(evidence[found - capabilities], doc_string(native->imports.items[i]));
+            json_array_append_new(evidence[found - capabilities],
+                                  doc_string(native->imports.items[i]));
     }
 
     json_t *list = json_array();

@@ -3,8 +3,11 @@
 #include "inspect/native/natives.h"
 
 static const char *const answers[] = {
-    [ANSWER_NO] = "no",           [ANSWER_YES] = "yes",           [ANSWER_PARTIAL] = "partial",
-    [ANSWER_UNKNOWN] = "unknown", [ANSWER_NOT_APPLICABLE] = "n/a",
+    [ANSWER_NO] = "no",
+    [ANSWER_YES] = "yes",
+    [ANSWER_PARTIAL] = "partial",
+    [ANSWER_UNKNOWN] = "unknown",
+    [ANSWER_NOT_APPLICABLE] = "n/a",
 };
 
 static const char *const digest_verdicts[] = {
@@ -32,8 +35,8 @@ static void set_if_any(json_t *object, const char *key, struct bytes text)
         json_object_set_new(object, key, doc_string(text));
 }
 
-static void set_properties(json_t *object, const char *key, const struct native_property *properties,
-                           size_t count)
+static void set_properties(json_t *object, const char *key,
+                           const struct native_property *properties, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         /* jansson cannot read back a key that holds a NUL. */
@@ -135,10 +138,10 @@ static void describe_build(json_t *item, const struct native *native)
     json_t *components = doc_array(item, "components");
     for (size_t i = 0; i < native->components.count; i++) {
         const struct native_component *component = &native->components.items[i];
-        json_array_append_new(components,
-                              json_pack("{ss so so ss}", "ecosystem", component->ecosystem, "name",
-                                        doc_string(component->name), "version",
-                                        doc_string(component->version), "source", component->source));
+        json_array_append_new(
+            components, json_pack("{ss so so ss}", "ecosystem", component->ecosystem, "name",
+                                  doc_string(component->name), "version",
+                                  doc_string(component->version), "source", component->source));
     }
 }
 
@@ -180,6 +183,7 @@ json_t *natives_describe(struct arena *scratch, struct trust *trust, const struc
     set_names(item, "urls", &native->urls);
     json_t *embedded = doc_array(item, "embedded");
     for (size_t i = 0; i < native->embedded.count; i++)
-        json_array_append_new(embedded, describe_embedded(scratch, trust, &native->embedded.items[i]));
+        json_array_append_new(embedded,
+                              describe_embedded(scratch, trust, &native->embedded.items[i]));
     return item;
 }

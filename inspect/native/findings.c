@@ -185,12 +185,11 @@ static void judge_embedded(struct scan *scan, const json_t *native)
     if (!first)
         return;
     size_t more = json_array_size(all) - 1;
-    json_t *finding =
-        find(scan, NATIVE_RULE_EMBEDDED, native,
-             arena_printf(&scan->arena, "holds an executable (%s %s, %lld bytes)%s",
-                          doc_text(first, "format"), doc_text(first, "arch"),
-                          doc_integer(first, "size"),
-                          more ? arena_printf(&scan->arena, ", and %zu more", more) : ""));
+    json_t *finding = find(
+        scan, NATIVE_RULE_EMBEDDED, native,
+        arena_printf(&scan->arena, "holds an executable (%s %s, %lld bytes)%s",
+                     doc_text(first, "format"), doc_text(first, "arch"), doc_integer(first, "size"),
+                     more ? arena_printf(&scan->arena, ", and %zu more", more) : ""));
     json_object_set(finding, "offset", doc_at(first, "offset"));
 }
 

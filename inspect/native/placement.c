@@ -48,7 +48,8 @@ static const struct aspect {
 } aspects[] = {{"os", "os", systems}, {"arch", "cpu", processors}, {"libc", "libc", libcs}};
 
 /* The longest word that `text` starts with, so that x86_64 is not read as x86. */
-static const struct alias *leading_word(const struct alias *aliases, struct bytes text, size_t *size)
+static const struct alias *leading_word(const struct alias *aliases, struct bytes text,
+                                        size_t *size)
 {
     const struct alias *found = NULL;
     *size = 0;
@@ -156,7 +157,8 @@ static unsigned claimed_by(const struct alias *aliases, struct bytes path, struc
 static unsigned real_set(const struct aspect *aspect, const json_t *native)
 {
     unsigned real = bit_of(aspect->aliases, doc_text(native, aspect->key));
-    if (aspect->aliases == systems && doc_text_is(native, "os", "linux") && !doc_text(native, "libc"))
+    if (aspect->aliases == systems && doc_text_is(native, "os", "linux") &&
+        !doc_text(native, "libc"))
         return ~(bit_of(systems, "macos") | bit_of(systems, "ios") | bit_of(systems, "windows"));
     /* Portable .NET code runs on every system. */
     return doc_text_is(native, "arch", "any") ? 0 : real;
@@ -165,9 +167,10 @@ static unsigned real_set(const struct aspect *aspect, const json_t *native)
 static void report_claim(struct scan *scan, const json_t *native, const char *claim)
 {
     const char *libc = doc_text(native, "libc");
-    report_finding(scan->report, &native_rules[NATIVE_RULE_WRONG_PLATFORM], doc_text(native, "path"),
-                   "built for %s %s%s%s, which contradicts %s", doc_text(native, "os"),
-                   doc_text(native, "arch"), libc ? " with " : "", libc ? libc : "", claim);
+    report_finding(scan->report, &native_rules[NATIVE_RULE_WRONG_PLATFORM],
+                   doc_text(native, "path"), "built for %s %s%s%s, which contradicts %s",
+                   doc_text(native, "os"), doc_text(native, "arch"), libc ? " with " : "",
+                   libc ? libc : "", claim);
 }
 
 /* One slice that fits is enough. */

@@ -91,8 +91,9 @@ static void find_gaps(const struct scan *scan, const json_t *natives, json_t *ta
             continue;
         for (size_t j = 0; j < COUNT_OF(usual_processors); j++) {
             const char *arch = usual_processors[j];
-            bool wanted = natives_manifest_names(scan, "cpu", arch) ||
-                          (any_cell(cells, "arch", arch) && natives_manifest_allows(scan, "cpu", arch));
+            bool wanted =
+                natives_manifest_names(scan, "cpu", arch) ||
+                (any_cell(cells, "arch", arch) && natives_manifest_allows(scan, "cpu", arch));
             if (wanted && !cell_at(cells, system, arch))
                 json_array_append_new(doc_array(table, "gaps"),
                                       json_pack("{ss ss}", "system", system, "arch", arch));
@@ -104,7 +105,8 @@ static void add_headings(json_t *table, const json_t *places)
 {
     for (size_t i = 0; i < json_array_size(places); i++) {
         json_array_append(doc_array(table, "systems"), doc_at(json_array_get(places, i), "system"));
-        json_array_append(doc_array(table, "processors"), doc_at(json_array_get(places, i), "arch"));
+        json_array_append(doc_array(table, "processors"),
+                          doc_at(json_array_get(places, i), "arch"));
     }
 }
 

@@ -11,20 +11,26 @@ static const struct label formats[] = {
 };
 
 const struct label natives_capability_labels[] = {
-    {"process", "start processes"}, {"network", "use the network"},
-    {"load-code", "load code"},     {"debug", "debug"},
+    {"process", "start processes"},  {"network", "use the network"},
+    {"load-code", "load code"},      {"debug", "debug"},
     {"privilege", "set privileges"}, {0},
 };
 
 const struct label natives_protection_labels[] = {
-    {"nx", "NX"},         {"pie", "PIE"},
-    {"aslr", "ASLR"},     {"relro", "RELRO"},
-    {"canary", "canary"}, {"cfg", "CFG"},
+    {"nx", "NX"},
+    {"pie", "PIE"},
+    {"aslr", "ASLR"},
+    {"relro", "RELRO"},
+    {"canary", "canary"},
+    {"cfg", "CFG"},
     {"hardened_runtime", "hardened runtime"},
     {"fortify", "fortify"},
-    {"cet", "CET"},       {"bti", "BTI"},
-    {"pac", "PAC"},       {"safeseh", "SafeSEH"},
-    {"high_entropy", "high-entropy ASLR"}, {0},
+    {"cet", "CET"},
+    {"bti", "BTI"},
+    {"pac", "PAC"},
+    {"safeseh", "SafeSEH"},
+    {"high_entropy", "high-entropy ASLR"},
+    {0},
 };
 
 /* The summary leaves out the rest, which most binaries lack. */
@@ -130,7 +136,8 @@ static void summarise_platforms(struct page *page, const json_t *table)
         return;
     if ((rows == 1 && columns == 1) || rows > MOST_ROWS || columns > MOST_COLUMNS) {
         const char *needs =
-            rows == 1 ? needs_of(page, table, page_value(page, json_array_get(systems, 0), NULL)) : "";
+            rows == 1 ? needs_of(page, table, page_value(page, json_array_get(systems, 0), NULL))
+                      : "";
         page_field(page, "", TONE_PLAIN, "for %s on %s%s%s", page_join(page, systems, 4),
                    page_join(page, processors, 4), *needs ? ", needs " : "", needs);
         return;
@@ -172,7 +179,8 @@ static json_t *count_signers(struct page *page, const json_t *natives, enum stan
             continue;
         const char *name = doc_text(native, "signature.organization");
         name = name ? name : page_value(page, native, "signature.signer");
-        doc_set_integer(counts, name, (uint64_t)json_integer_value(json_object_get(counts, name)) + 1);
+        doc_set_integer(counts, name,
+                        (uint64_t)json_integer_value(json_object_get(counts, name)) + 1);
     }
     return counts;
 }
@@ -192,7 +200,8 @@ static void summarise_signers(struct page *page, const json_t *natives, enum sta
         if (standing == STANDING_TRUSTED)
             page_field(page, "", TONE_GOOD, "%lld by %s, trusted", json_integer_value(count), name);
         else
-            page_field(page, "", TONE_PLAIN, "%lld claimed by \"%s\", which no trusted root confirms",
+            page_field(page, "", TONE_PLAIN,
+                       "%lld claimed by \"%s\", which no trusted root confirms",
                        json_integer_value(count), name);
     }
 }
@@ -242,7 +251,8 @@ static void summarise_hardening(struct page *page, const json_t *natives)
         if (no)
             json_array_append_new(lacking, doc_printf("no %s in %zu", protection->text, no));
         else if (partial)
-            json_array_append_new(lacking, doc_printf("partial %s in %zu", protection->text, partial));
+            json_array_append_new(lacking,
+                                  doc_printf("partial %s in %zu", protection->text, partial));
         else if (count_where(natives, path, "yes") && !count_where(natives, path, "unknown"))
             json_array_append_new(everywhere, json_string(protection->text));
     }
@@ -257,7 +267,8 @@ static size_t count_capable(const json_t *natives, const char *capability)
 {
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(natives); i++)
-        count += count_where(doc_at(json_array_get(natives, i), "capabilities"), "name", capability);
+        count +=
+            count_where(doc_at(json_array_get(natives, i), "capabilities"), "name", capability);
     return count;
 }
 

@@ -32,8 +32,9 @@ static void show_identity(struct page *page, const json_t *native)
                json_is_true(doc_at(native, "static")) ? "static " : "",
                page_value(page, native, "format"), page_value(page, native, "kind"),
                json_is_true(doc_at(native, "node_addon")) ? " (Node addon)" : "",
-               json_is_true(doc_at(native, "dotnet")) ? " (.NET)" : "", page_value(page, native, "os"),
-               page_value(page, native, "arch"), page_size(page, (uint64_t)doc_integer(sized, "size")));
+               json_is_true(doc_at(native, "dotnet")) ? " (.NET)" : "",
+               page_value(page, native, "os"), page_value(page, native, "arch"),
+               page_size(page, (uint64_t)doc_integer(sized, "size")));
     if (doc_text(native, "glibc_min"))
         add_if_any(page, "needs glibc", native, "glibc_min");
     else
@@ -67,7 +68,8 @@ static void show_signature(struct page *page, const json_t *native)
     page_field(page, "Signature", tone, "digest %s, signature %s, trust %s",
                page_value(page, signature, "digest"), page_value(page, signature, "signature"),
                page_value(page, signature, "trust"));
-    const char *reason = page_value(page, signature, doc_at(signature, "problem") ? "problem" : "distrust");
+    const char *reason =
+        page_value(page, signature, doc_at(signature, "problem") ? "problem" : "distrust");
     if (*reason)
         page_add(page, tone, ": %s", reason);
     if (doc_text(signature, "signer")) {
@@ -82,8 +84,8 @@ static void show_signature(struct page *page, const json_t *native)
 static void show_hardening(struct page *page, const json_t *hardening)
 {
     static const struct label groups[] = {
-        {"yes", "has"}, {"partial", "partial"}, {"no", "no"}, {"unknown", "unknown:"},
-        {"n/a", "not applicable:"}, {0},
+        {"yes", "has"},          {"partial", "partial"},     {"no", "no"},
+        {"unknown", "unknown:"}, {"n/a", "not applicable:"}, {0},
     };
     bool first = true;
     for (const struct label *group = groups; group->key; group++) {
@@ -94,7 +96,8 @@ static void show_hardening(struct page *page, const json_t *hardening)
         if (!json_array_size(names))
             continue;
         if (first)
-            page_field(page, "Hardening", TONE_PLAIN, "%s %s", group->text, page_join(page, names, 0));
+            page_field(page, "Hardening", TONE_PLAIN, "%s %s", group->text,
+                       page_join(page, names, 0));
         else
             page_add(page, TONE_PLAIN, "; %s %s", group->text, page_join(page, names, 0));
         first = false;
@@ -107,7 +110,8 @@ static void show_linking(struct page *page, const json_t *native)
     list_field(page, "Searches", doc_at(native, "search_paths"), MOST_NAMES);
     size_t imports = json_array_size(doc_at(native, "imports")) +
                      json_array_size(doc_at(native, "ordinal_imports"));
-    page_field(page, "Symbols", TONE_PLAIN, "%s, %s", page_count(page, imports, "import", "imports"),
+    page_field(page, "Symbols", TONE_PLAIN, "%s, %s",
+               page_count(page, imports, "import", "imports"),
                page_count(page, json_array_size(doc_at(native, "exports")), "export", "exports"));
     list_field(page, "Exports", doc_at(native, "exports"), MOST_EVIDENCE);
 

@@ -20,7 +20,7 @@ static void fill_sample(uint8_t *sample, unsigned seed)
     static const uint8_t others[] = {0, 0, 0x1f, 0x7f, 0x80, 0xff};
     int odds = 2 + (int)(seed % 5) * (int)(seed % 11);
     for (size_t i = 0; i < SAMPLE_SIZE; i++)
-        sample[i] = rand_r(&seed) % odds ? (uint8_t)" ab~"[rand_r(&seed) % 4]
+        sample[i] = rand_r(&seed) % odds ? (uint8_t) " ab~"[rand_r(&seed) % 4]
                                          : others[(size_t)rand_r(&seed) % sizeof others];
 }
 
