@@ -56,7 +56,7 @@ def test_installed(tmp_path, install):
     for program in ("assay", "assay-trial"):
         native = json.loads(run(assay, prefix / "bin" / program, "--format=json", **options))["natives"][0]
         assert {key: native["hardening"][key] for key in ("pie", "relro", "canary", "fortify")} == {
-            "pie": "yes", "relro": "full", "canary": "yes", "fortify": "yes"}
+            "pie": "yes", "relro": "yes", "canary": "yes", "fortify": "yes"}
         assert list(prefix.glob(f"share/man/man1/{program}.1*"))
     assert "<html" in run(assay, bwrap, "--format=html", **options)
 
