@@ -13,7 +13,7 @@ static void show_install(struct sheet *sheet)
 
 static void show_reach(struct sheet *sheet)
 {
-    if (sheet_count(sheet->diff, "capability_files") &&
+    if (json_is_true(sheet_at(sheet, "complete")) && sheet_count(sheet->diff, "capability_files") &&
         !sheet_count(sheet->diff, "capabilities.added")) {
         sheet_row(sheet);
         page_add(sheet->page, TONE_PLAIN, "no capability that the package did not have");
