@@ -163,7 +163,7 @@ static uint64_t read_segment(struct elf *elf, struct cursor header)
 
 static void read_segments(struct elf *elf, struct table table)
 {
-    struct bytes headers;
+    struct bytes headers = {0};
     size_t least = elf->word == 8 ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
     if (!claim_table(elf, table, least, "the program header table", &headers))
         return;
@@ -244,7 +244,7 @@ static void read_sections(struct elf *elf, struct table table, uint32_t names_in
     table.count = table.count ? table.count : first.size;
     names_index = names_index == SHN_XINDEX ? first.link : names_index;
 
-    struct bytes headers;
+    struct bytes headers = {0};
     size_t least = elf->word == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
     if (!claim_table(elf, table, least, "the section header table", &headers))
         return;

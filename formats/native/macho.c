@@ -229,7 +229,8 @@ static void recover_signature(struct reader *reader)
     struct bytes head = bytes_first(reader->data, FARTHEST);
     for (size_t at = 0; at < head.size; at += 4) {
         struct cursor command = cursor_at(head, at, native->big_endian);
-        if (cursor_u32(&command) != LOAD_SIGNATURE || cursor_u32(&command) != COMMAND_SIZE)
+        uint32_t type = cursor_u32(&command);
+        if (type != LOAD_SIGNATURE || cursor_u32(&command) != COMMAND_SIZE)
             continue;
         uint32_t offset = cursor_u32(&command);
         if (bytes_starts(bytes_from(reader->data, offset), BYTES("\xfa\xde\x0c\xc0"))) {

@@ -81,7 +81,7 @@ static struct bytes plausible_host(struct bytes name, bool closed)
     struct bytes last = bytes_after_last(name, '.');
     if (is_address(name) || bytes_is(name, "localhost"))
         return name;
-    if (last.size == name.size || !isalnum(name.data[0]))
+    if (!name.size || last.size == name.size || !isalnum(name.data[0]))
         return (struct bytes){0};
     if (closed && (is_word(last) || bytes_starts(last, BYTES("xn--"))))
         return name;

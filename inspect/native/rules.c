@@ -26,8 +26,7 @@ const struct rule native_rules[NATIVE_RULE_COUNT + 1] = {
     [NATIVE_RULE_UNSIGNED_DATA] =
         {"native.unsigned-data", SEVERITY_MEDIUM, "A binary holds data that no signature covers",
          "Bytes in an Authenticode signature's padding, or between the slices of a universal file, "
-         "can "
-         "change while the signature stays valid. Check whether the program reads them."},
+         "can change while the signature stays valid. Check whether the program reads them."},
     [NATIVE_RULE_SIGNATURE_SLACK] =
         {"native.signature-slack", SEVERITY_LOW, "A Mach-O signature's spare room is not empty",
          "Signing a file again leaves the rest of its old signature there. No digest covers those "

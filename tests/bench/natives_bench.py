@@ -20,4 +20,5 @@ def run():
             library = binaries.elf(library=True, source=f'__asm__("{labels}");')
             path = save(Path(folder), "many.so", library)
             compare(f"a library of {count:,} exports, beside readelf",
-                    [ASSAY, "inspect", path, "--format", "json"], ["readelf", "--dyn-syms", "-W", path])
+                    [ASSAY, "inspect", path, "--format", "json"],
+                    ["readelf", "--dyn-syms", "-W", path])

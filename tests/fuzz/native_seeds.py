@@ -12,7 +12,8 @@ def elf_files():
     imports = ["fork@GLIBC_2.34", "read", "__stack_chk_fail", "__read_chk"]
     flags = ["-rpath", "$ORIGIN::a:", "--build-id", "-soname", "a", "-znow", "-zmax-page-size=16"]
     for arch in "x86_64", "i686", "aarch64", "powerpc64", "mips64el":
-        yield binaries.elf(imports, ["napi_register_module_v1"], arch=arch, library=True, ldflags=flags)
+        yield binaries.elf(imports, ["napi_register_module_v1"], arch=arch, library=True,
+                           ldflags=flags)
     notes = parts.note("GNU", 1, bytes(16)) + parts.note("Android", 1, bytes(4))
     yield binaries.elf({"libc.so": ["a"]}, strings=TEXT, cflags=["-fcf-protection"],
                        source=notes + parts.section(".dep-v0", CRATES))
@@ -55,7 +56,8 @@ def signed_files():
     for signed in (signing.sign_pe(pe, signer, stamper=stamper),
                    signing.sign_pe(weak, signer, nest=True),
                    signing.countersign_pe(signing.sign_pe(pe, signer), stamper, 0),
-                   signing.sign_macho(macho, signer, {"a": True}, cms_options=["-keyid"], room=2048),
+                   signing.sign_macho(macho, signer, {"a": True}, cms_options=["-keyid"],
+                                      room=2048),
                    signing.sign_macho(macho, signer, algorithms=("sha1", "sha256"), room=2048)):
         yield signed + root.pem
 

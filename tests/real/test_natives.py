@@ -59,7 +59,8 @@ def test_this_system_agrees_with_llvm():
     if not os.environ.get("ASSAY_ALL_BINARIES"):
         paths = random.Random(1).sample(paths, 100)
     wrong = {}
-    for path, line in zip(paths, report("inspect", *paths, timeout=900).out.splitlines(), strict=True):
+    for path, line in zip(paths, report("inspect", *paths, timeout=900).out.splitlines(),
+                          strict=True):
         (native,) = json.loads(line)["natives"]
         wrong[path] = native.get("error") or oracles.disagreements(path, native)
     lines = [f"{path}: {cause}" for path, cause in wrong.items() if cause]
@@ -90,7 +91,8 @@ def test_mxc_review():
 
     assert [(path, each["offset"], each["format"], each["size"])
             for path, native in natives.items() for each in native["embedded"]] == [
-        ("bin/x64/lxc-exec", 0x13ea67, "elf", 872936), ("bin/x64/wxc-exec.exe", 0x8c46a0, "elf", 872936),
+        ("bin/x64/lxc-exec", 0x13ea67, "elf", 872936),
+        ("bin/x64/wxc-exec.exe", 0x8c46a0, "elf", 872936),
         ("bin/x64/wxc-exec.exe", 0x9b8890, "pe", 4608)]
     crates = {(each["name"], each["version"]) for native in natives.values()
               for each in native["components"]}
@@ -124,5 +126,6 @@ def test_apple_chain_and_timestamp_lead_to_apples_root(tmp_path):
     binary = member(MXC, "bin/arm64/unix-test-proxy")
     start = binary.rindex(b"\x30\x82\x04\xbb\x30\x82\x03\xa3")
     root = save(tmp_path, "root.cer", binary[start:start + 0x4bf])
-    signature = report(save(tmp_path, "signed", binary), "--trust", root).json["natives"][0]["signature"]
+    result = report(save(tmp_path, "signed", binary), "--trust", root)
+    signature = result.json["natives"][0]["signature"]
     assert (signature["trust"], signature["timestamp_trusted"]) == ("trusted", True)

@@ -41,10 +41,12 @@ def test_signer_is_a_claim_until_a_root_confirms_it(check, tmp_path, sign):
     binary = sign(SIGNER)
     alone = check(binary, roots=None)
     assert alone.verdicts == ("match", "valid", "untrusted") and not alone.rules
-    assert (alone.signature["signer"], alone.native["vouched_by"]) == ("Sample Signer", ["signature"])
+    assert alone.signature["signer"] == "Sample Signer"
+    assert alone.native["vouched_by"] == ["signature"]
     assert 'claimed by "Sample Signer"' in assay(tmp_path / "target").out
     assert check(binary).verdicts == ("match", "valid", "trusted")
-    assert "by Sample Signer, trusted" in assay(tmp_path / "target", "--trust", tmp_path / "roots").out
+    shown = assay(tmp_path / "target", "--trust", tmp_path / "roots").out
+    assert "by Sample Signer, trusted" in shown
 
 
 @pytest.mark.parametrize("roots", [
@@ -56,14 +58,16 @@ def test_forms_of_roots(check, roots):
 
 def test_system_roots(check, tmp_path):
     bundle = save(tmp_path, "bundle.pem", ROOT.pem)
-    assert check(sign_pe(PE, SIGNER), roots=None, env={"SSL_CERT_FILE": bundle}).verdicts[2] == "trusted"
+    assert check(sign_pe(PE, SIGNER), roots=None,
+                 env={"SSL_CERT_FILE": bundle}).verdicts[2] == "trusted"
 
 
 @pytest.mark.parametrize("roots, words", [(b"hello", "no certificate"),
                                           (ROOT.pem + ROOT.pem[:200], "certificate 2 is damaged")],
                          ids=["none", "damaged"])
 def test_unusable_roots_are_a_usage_error(tmp_path, roots, words):
-    result = assay(save(tmp_path, "target", PE), "--trust", save(tmp_path, "roots", roots), status=2)
+    result = assay(save(tmp_path, "target", PE), "--trust", save(tmp_path, "roots", roots),
+                   status=2)
     assert words in result.err
 
 
@@ -71,7 +75,8 @@ def test_unusable_roots_are_a_usage_error(tmp_path, roots, words):
 @pytest.mark.parametrize("signer, words", [
     (Identity("Web", MIDDLE, [SERVERS]), "not for code signing"),
     (Identity("Anything", MIDDLE), "not for code signing"),
-    (Identity("Under Web", Identity("Web Authority", ROOT, [SERVERS], True), [CODE]), "an authority"),
+    (Identity("Under Web", Identity("Web Authority", ROOT, [SERVERS], True), [CODE]),
+     "an authority"),
     (Identity("Under Leaf", SIGNER, [CODE]), "invalid CA"),
     (Identity("Forged", Identity("Sample Root", authority=True), [CODE]), "signature failure"),
     (Identity("Odd", MIDDLE, [CODE], critical="1.2.3.4"), "critical extension"),
@@ -97,7 +102,8 @@ def test_only_a_trusted_timestamp_outlives_the_certificate(check, stamp):
     assert in_time.verdicts[2] == "trusted" and in_time.signature["timestamp_trusted"]
     assert in_time.signature["timestamp"][:7] in {f"{days_from_now(d):%Y-%m}" for d in (-200, -201)}
     assert check(stamp(EXPIRED, STAMPER, -50)).verdicts[2] == "untrusted"
-    stranger = Identity("Clock", Identity("Other Root", authority=True), [TIMESTAMPS], with_rsa=True)
+    stranger = Identity("Clock", Identity("Other Root", authority=True), [TIMESTAMPS],
+                        with_rsa=True)
     assert check(stamp(EXPIRED, stranger, -200)).verdicts[2] == "untrusted"
     lifetime = x509.ObjectIdentifier("1.3.6.1.4.1.311.10.3.13")
     brief = Identity("Brief", MIDDLE, [CODE, lifetime], days=(-300, -100))
@@ -134,7 +140,8 @@ def test_pe_checksum_is_not_signed(check):
 def test_changed_signature_is_invalid(check):
     binary = sign_pe(PE, SIGNER)
     offset, _, signer = pe_signature(binary)
-    for at in binary.index(signer[5]) + 20, binary.index(signer[3]) + len(signer[3]) - 1, offset + 8:
+    attributes_end = binary.index(signer[3]) + len(signer[3])
+    for at in binary.index(signer[5]) + 20, attributes_end - 1, offset + 8:
         outcome = check(flipped(binary, at), status=1)
         assert outcome.verdicts[1:] == ("invalid", "untrusted")
         assert outcome.rules == {"native.signature-invalid"} and outcome.native["vouched_by"] == []
@@ -143,7 +150,8 @@ def test_changed_signature_is_invalid(check):
 def test_forged_digest_is_caught_by_the_signature(check):
     binary = sign_pe(PE, SIGNER)
     changed = flipped(binary, binary.index(b"signed text"))
-    old, new = (bytes.fromhex(check(each, None).signature["computed"]) for each in (binary, changed))
+    old, new = (bytes.fromhex(check(each, None).signature["computed"])
+                for each in (binary, changed))
     assert check(changed.replace(old, new), status=1).verdicts == ("match", "invalid", "untrusted")
     macho = sign_macho(MACHO, SIGNER).replace(b"TEAM123456", b"TEAM654321")
     assert check(macho, status=1).verdicts == ("match", "invalid", "untrusted")
@@ -164,7 +172,8 @@ def test_data_in_the_padding_is_reported(check):
 def test_weak_digests(check):
     sha1 = sign_pe(PE, SIGNER, "sha1")
     weak = check(sha1)
-    assert weak.verdicts == ("match", "valid", "untrusted") and weak.rules == {"native.signature-weak"}
+    assert weak.verdicts == ("match", "valid", "untrusted")
+    assert weak.rules == {"native.signature-weak"}
     dual = sign_pe(sha1, SIGNER, "sha384", nest=True)
     assert check(dual).verdicts[2] == "trusted" and check(dual).signature["algorithm"] == "sha384"
     assert check(flipped(dual, len(dual) - 30), status=1).verdicts[1] == "invalid"
@@ -185,10 +194,12 @@ def test_entitlements_are_listed_and_signed(check):
     debuggable = "com.apple.security.get-task-allow"
     binary = sign_macho(MACHO, SIGNER, {debuggable: True, "sample.refused": False})
     outcome = check(binary)
-    assert outcome.native["entitlements"] == [debuggable] and outcome.rules == {"native.entitlements"}
+    assert outcome.native["entitlements"] == [debuggable]
+    assert outcome.rules == {"native.entitlements"}
     assert outcome.native["hardening"]["hardened_runtime"] == "yes"
     assert outcome.signature["team"] == "TEAM123456"
-    for changed in (flipped(binary, binary.index(b"refused")), flipped(binary, binary.rindex(b"refused")),
+    for changed in (flipped(binary, binary.index(b"refused")),
+                    flipped(binary, binary.rindex(b"refused")),
                     sign_macho(MACHO, SIGNER, unlisted={debuggable: True})):
         assert check(changed, status=1).verdicts[0] == "mismatch"
 

@@ -132,7 +132,8 @@ def test_universal_macho_has_an_item_for_each_slice(inspect):
     arm = binaries.macho(["posix_spawn"], ["offer", "offered"], library=True, minimum="12.3",
                          ldflags=["-rpath", "@loader_path"])
     intel = binaries.macho(["dlopen"], arch="x86_64", library=True)
-    natives = {each["arch"]: each for each in inspect(binaries.universal(arm, intel)).json["natives"]}
+    natives = {each["arch"]: each
+               for each in inspect(binaries.universal(arm, intel)).json["natives"]}
     assert facts(natives["aarch64"], "os", "os_min", "libraries", "search_paths", "exports") == (
         "macos", "12.3", ["/usr/lib/libSystem.B.dylib"], ["@loader_path"], ["_offer", "_offered"])
     assert natives["aarch64"]["slice"]["size"] == len(arm)
@@ -192,7 +193,8 @@ GO_LINES = ["path\texample.test/tool", "mod\texample.test/tool\tv1.0.0\th1:a",
 
 def test_go_build_info(describe):
     current = binaries.elf(interpreter=None, strings=[parts.go_build_info("go1.22.1", GO_LINES)])
-    for binary, version in (current, "go1.22.1"), (parts.old_go_program("go1.16", GO_LINES), "go1.16"):
+    old = parts.old_go_program("go1.16", GO_LINES)
+    for binary, version in (current, "go1.22.1"), (old, "go1.16"):
         native = describe(binary)
         assert version in native["toolchain"] and native["hardening"]["canary"] == "n/a"
         assert components(native) == [("example.test/fork", "v0.2.0", "buildinfo"),
@@ -255,7 +257,8 @@ def test_limits_on_embedded_executables_and_symbols(inspect):
 
 def many_names_of_one_string():
     binary = binaries.elf(exports=[f"f{n}" for n in range(400)] + ["x" * 20000], library=True)
-    sections = [struct.unpack_from("<IIQQQQI", binary, struct.unpack_from("<Q", binary, 40)[0] + 64 * n)
+    sections = [struct.unpack_from("<IIQQQQI", binary,
+                                   struct.unpack_from("<Q", binary, 40)[0] + 64 * n)
                 for n in range(binary[60])]
     *_, start, size, link = next(section for section in sections if section[1] == 11)
     long_name = binary.index(b"x" * 20000) - sections[link][4]
@@ -277,7 +280,8 @@ def many_names_of_one_string():
     (many_names_of_one_string, "overlap or repeat"),
 ])
 def test_malformed_binary_leaves_the_rest_reported(inspect, damage, words):
-    result = inspect(npm_tarball({"bad": (damage(), 0o755), "good.so": binaries.elf(["fork"], library=True)}),
+    result = inspect(npm_tarball({"bad": (damage(), 0o755),
+                                  "good.so": binaries.elf(["fork"], library=True)}),
                      status=3)
     (finding,) = result.findings("native.malformed")
     assert finding["path"] == "bad" and words in finding["message"]

@@ -154,7 +154,8 @@ def countersign_pe(binary, stamper, day):
     signature = signer[5][2 + (signer[5][1] & 127 if signer[5][1] & 128 else 0):]
     counter = signer_info(stamper, signature, attribute(pkcs("0905"), when))
     fields[3] = der(0xa0, *der_children(fields[3]), stamper.der)
-    return with_signature(binary, fields, [*signer[:6], der(0xa1, attribute(pkcs("0906"), counter))])
+    return with_signature(binary, fields,
+                          [*signer[:6], der(0xa1, attribute(pkcs("0906"), counter))])
 
 
 def blob(magic, body):
@@ -221,8 +222,10 @@ def sign_macho(binary, signer=None, entitlements=None, algorithms=("sha256",), t
     struct.pack_into("<Q", code, last + 48,
                      len(code) + room - struct.unpack_from("<Q", code, last + 40)[0])
 
-    blobs = {2: blob(0xfade0c01, bytes(4)), **(entitlement_blobs(entitlements) if entitlements else {})}
-    directories = [code_directory(code, blobs, algorithm, 0x10000, team) for algorithm in algorithms]
+    blobs = {2: blob(0xfade0c01, bytes(4)),
+             **(entitlement_blobs(entitlements) if entitlements else {})}
+    directories = [code_directory(code, blobs, algorithm, 0x10000, team)
+                   for algorithm in algorithms]
     blobs.update(zip([0, 0x1000], directories))
     blobs.update(entitlement_blobs(unlisted) if unlisted else {})
     if signer and len(directories) > 1 and name_alternates:

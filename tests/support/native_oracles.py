@@ -56,7 +56,8 @@ def wasm_facts(path):
 
     def values(section, key):
         found = re.search(rf"- Type: +{section}\n(.*?)(?=\n  - Type|\Z)", text, re.S)
-        return [value.strip("'\"") for value in re.findall(rf"{key}: +(.*)", found[1])] if found else []
+        return [value.strip("'\"")
+                for value in re.findall(rf"{key}: +(.*)", found[1])] if found else []
     return {"libraries": values("IMPORT", "Module"), "imports": values("IMPORT", "Field"),
             "exports": values("EXPORT", "Name")}
 
@@ -79,7 +80,8 @@ def disagreements(path, native):
     else:
         expected["format"] = next(name for prefix, name in formats.items()
                                   if fields("Format", header)[0].startswith(prefix))
-        which = [f"--arch={native['arch'].replace('aarch64', 'arm64')}"] if "slice" in native else []
+        apple_name = native["arch"].replace("aarch64", "arm64")
+        which = [f"--arch={apple_name}"] if "slice" in native else []
         listed = {"elf": elf_facts, "pe": pe_facts, "macho": macho_facts,
                   "wasm": wasm_facts}[expected["format"]](path, *which)
     processors = {PROCESSORS.get(name, name) for name in fields("Arch", header)} - {"unknown"}
@@ -93,7 +95,8 @@ def disagreements(path, native):
 
 def authenticode(path):
     """The verdict on a PE file's digest, and the digests that were computed."""
-    text = output("osslsigncode", "verify", "-ignore-cdp", "-ignore-crl", "-ignore-timestamp", "-in", path)
+    text = output("osslsigncode", "verify", "-ignore-cdp", "-ignore-crl", "-ignore-timestamp",
+                  "-in", path)
     signed, computed = (re.findall(rf"{kind} message digest *: (\w+)", text)
                         for kind in ("Current", "Calculated"))
     verdict = "none" if not signed else "match" if signed == computed else "mismatch"
