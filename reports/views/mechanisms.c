@@ -113,9 +113,9 @@ static void add_place(struct page *page, const json_t *item)
 
 static void show_evidence(struct page *page, const json_t *mechanism)
 {
-    page_line(page, TONE_PLAIN, "%s", page_value(page, mechanism, "title"));
-    page_add(page, TONE_QUIET, " (%s): %s", page_join(page, doc_at(mechanism, "hosts"), 0),
-             page_join(page, doc_at(mechanism, "levels"), 0));
+    page_section(page, "Evidence of %s (%s): %s", page_value(page, mechanism, "title"),
+                 page_join(page, doc_at(mechanism, "hosts"), 0),
+                 page_join(page, doc_at(mechanism, "levels"), 0));
     page_table(page, "Type", "Value", "Place", NULL);
     size_t i;
     const json_t *item;
@@ -175,13 +175,14 @@ static void detail(struct page *page, const json_t *document)
     if (!json_array_size(mechanisms))
         return;
     page_section(page, "Sandbox mechanisms");
+    show_hosts(page, document);
     page_line(page, TONE_QUIET,
               "Static evidence proves no containment, and a missing string proves nothing.");
+    show_api(page, doc_at(document, "sandbox_api"));
     size_t i;
     const json_t *mechanism;
     json_array_foreach (mechanisms, i, mechanism)
         show_evidence(page, mechanism);
-    show_api(page, doc_at(document, "sandbox_api"));
 }
 
 const struct view mechanisms_view = {summary, detail};
