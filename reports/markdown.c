@@ -48,10 +48,12 @@ static void write_word(struct buffer *out, struct bytes word)
         core.size--;
     struct bytes tail = bytes_from(word, bracketed + core.size);
 
+    bool starts_line = !out->size || bytes_ends(buffer_bytes(out), BYTES("\n"));
     const char *quote = is_prose(core) ? "" : "`";
     buffer_printf(out, "%s%s%.*s%s", bracketed ? "(" : "", quote, BYTES_ARG(core), quote);
     /* "1." and "1)" would start a list. */
-    if (!*quote && core.size && isdigit(core.data[0]) && tail.size && is_one_of(tail.data[0], ".)"))
+    if (starts_line && core.size && isdigit(core.data[0]) && tail.size &&
+        is_one_of(tail.data[0], ".)"))
         buffer_add_byte(out, '\\');
     buffer_add(out, tail);
 }
@@ -135,8 +137,16 @@ static void write_fence(struct buffer *out, size_t length)
     buffer_add_byte(out, '\n');
 }
 
-static void write_code(struct buffer *out, const char *text)
+/* Takes half of the room that is left at most, so that a long patch cannot push out the findings.
+ */
+static void write_code(struct printer *printer, const char *text)
 {
+    struct buffer *out = printer->out;
+    size_t room = out->size < printer->limit ? (printer->limit - out->size) / 2 : 0;
+    struct bytes shown = bytes_str(text);
+    bool cut = shown.size > room;
+    if (cut)
+        shown.size = room - bytes_after_last(bytes_first(shown, room), '\n').size;
     size_t fence = SHORTEST_FENCE;
     for (const char *at = text; (at = strchr(at, '`'));) {
         size_t run = strspn(at, "`");
@@ -144,12 +154,13 @@ static void write_code(struct buffer *out, const char *text)
         at += run;
     }
     write_fence(out, fence);
-    struct bytes rest = bytes_str(text);
-    for (struct bytes line; bytes_line(&rest, &line);) {
+    for (struct bytes line; bytes_line(&shown, &line);) {
         buffer_add(out, line);
         buffer_add_byte(out, '\n');
     }
     write_fence(out, fence);
+    if (cut)
+        buffer_add_text(out, "\n**Cut short to fit a comment.** `--verbose` writes everything.\n");
 }
 
 static void write_field(struct buffer *out, const struct block *field, bool first)
@@ -182,7 +193,7 @@ static void write_block(struct printer *printer, const struct block *block, bool
         write_table(printer, block);
         break;
     case BLOCK_CODE:
-        write_code(out, block->spans.items[0].text);
+        write_code(printer, block->spans.items[0].text);
         break;
     }
 }

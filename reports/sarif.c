@@ -77,17 +77,18 @@ static json_t *uri_of(struct bytes source, struct bytes member)
     return text;
 }
 
-static json_t *location_of(const json_t *subject, const json_t *finding)
+static json_t *location_of(const json_t *subject, const json_t *finding, const json_t *path)
 {
-    struct bytes member = doc_bytes(doc_at(finding, "path"));
+    struct bytes member = doc_bytes(path);
     /* What is found in a dependency is placed at the lockfile or package that brings it. */
     bool placed =
         stays_inside(member) && !doc_at(finding, "package") && !doc_text(subject, "tree.lockfile");
     json_t *place = json_pack(
         "{s:{s:o}}", "artifactLocation", "uri",
         uri_of(doc_bytes(doc_at(subject, "artifact.source")), placed ? member : BYTES("")));
-    json_int_t line = doc_integer(finding, "line");
-    json_int_t offset = doc_integer(finding, "offset");
+    bool first = path == doc_at(finding, "path");
+    json_int_t line = first ? doc_integer(finding, "line") : 0;
+    json_int_t offset = first ? doc_integer(finding, "offset") : 0;
     if (placed && line > 0)
         json_object_set_new(place, "region", json_pack("{s:I}", "startLine", line));
     else if (placed && offset > 0)
@@ -107,6 +108,22 @@ static json_t *fingerprint_of(struct page *page, const json_t *subject, const js
     return json_pack("{s:o}", "assayFinding/v1", digest_to_json(&digest));
 }
 
+/* The other files that one finding stands for. */
+static void add_related(struct page *page, json_t *result, const json_t *subject,
+                        const json_t *finding)
+{
+    size_t i;
+    const json_t *path;
+    json_array_foreach (doc_at(finding, "paths"), i, path) {
+        if (json_equal(path, doc_at(finding, "path")))
+            continue;
+        json_t *location = location_of(subject, finding, path);
+        doc_set_integer(location, "id", i + 1);
+        json_object_set_new(location, "message", message_of(page_value(page, path, NULL)));
+        json_array_append_new(doc_array(result, "relatedLocations"), location);
+    }
+}
+
 static void add_result(struct run *run, const json_t *subject, const json_t *finding)
 {
     struct page *page = &run->page;
@@ -119,8 +136,9 @@ static void add_result(struct run *run, const json_t *subject, const json_t *fin
         "message",
         message_of(arena_printf(&page->arena, "%s%s%s", path, *path ? ": " : "",
                                 page_value(page, finding, "message"))),
-        "locations", location_of(subject, finding), "partialFingerprints",
+        "locations", location_of(subject, finding, doc_at(finding, "path")), "partialFingerprints",
         fingerprint_of(page, subject, finding), "properties", "severity", severity_name(severity));
+    add_related(page, result, subject, finding);
     if (json_is_object(doc_at(finding, "waiver")))
         json_object_set_new(result, "suppressions",
                             json_pack("[{s:s, s:s, s:s}]", "kind", "external", "status", "accepted",

@@ -1,10 +1,12 @@
 #include "formats/base/doc.h"
 #include "formats/base/map.h"
+#include "formats/base/memory.h"
 #include "inspect/model/report.h"
 #include "inspect/waivers/entry.h"
 #include "inspect/waivers/waivers.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <strings.h>
 
 struct matching {
@@ -38,7 +40,7 @@ static bool same_digest(const char *a, const char *b)
     return a && b && strcasecmp(a, b) == 0;
 }
 
-static bool path_matches(struct matching *matching, const char *pattern, const char *path)
+static bool path_matches(const char *pattern, const char *path)
 {
     struct bytes wanted = bytes_str(pattern);
     bytes_consume(&wanted, BYTES("./"));
@@ -49,7 +51,10 @@ static bool path_matches(struct matching *matching, const char *pattern, const c
         wanted.size--;
         flags |= FNM_LEADING_DIR;
     }
-    return fnmatch(arena_string(&matching->arena, wanted), path, flags) == 0;
+    char *glob = memory_printf("%.*s", BYTES_ARG(wanted));
+    bool matches = fnmatch(glob, path, flags) == 0;
+    free(glob);
+    return matches;
 }
 
 static bool package_matches(const struct matching *matching, const char *spec, struct item item)
@@ -79,7 +84,7 @@ static bool covers(struct matching *matching, const json_t *waiver, struct item 
     const char *pattern = doc_text(waiver, "path");
     const char *sha256 = doc_text(waiver, "sha256");
     return (!package || package_matches(matching, package, item)) &&
-           (!pattern || (item.path && path_matches(matching, pattern, item.path))) &&
+           (!pattern || (item.path && path_matches(pattern, item.path))) &&
            (!sha256 || digest_matches(matching, sha256, item));
 }
 

@@ -5,8 +5,7 @@
 #include "reports/html/markup.h"
 #include "reports/html/outline.h"
 
-/* A chapter with more sections than this starts with them closed. */
-enum { MOST_OPEN = 4 };
+enum { MOST_OPEN = 4 }; /* sections in a chapter that folds */
 
 static void allow_source(struct buffer *out, struct bytes source)
 {
@@ -75,10 +74,11 @@ static void write_sections(struct buffer *out, const struct page *page,
     size_t count = 0;
     for (size_t at = chapter->start; at < chapter->end; count++)
         outline_take(page, &at, chapter->end);
+    bool headed = false; /* the chapter's own heading serves, until another has come between */
     for (size_t at = chapter->start; at < chapter->end;) {
         struct chapter section = outline_take(page, &at, chapter->end);
-        bool headed = *section.title && strcmp(section.title, chapter->title) != 0;
-        bool closed = headed && count > MOST_OPEN;
+        headed |= *section.title && strcmp(section.title, chapter->title) != 0;
+        bool closed = headed && chapter->folds && count > MOST_OPEN;
         markup_fill(out,
                     closed   ? "<details class=\"part\"><summary>$</summary>\n"
                     : headed ? "<div class=\"part\"><h3>$</h3>\n"

@@ -49,7 +49,26 @@ static void list_binaries(struct page *page, const json_t *report)
     }
 }
 
+/* The index to the sections of mechanisms_view. */
+static void list_mechanisms(struct page *page, const json_t *report)
+{
+    static const char *const hosts[] = {"linux", "macos", "windows"};
+    size_t i;
+    const json_t *mechanism;
+    json_array_foreach (doc_at(report, "mechanisms"), i, mechanism) {
+        if (i == 0)
+            page_table(page, "Mechanism", "Linux", "macOS", "Windows", NULL);
+        page_add(page, TONE_PLAIN, "%s", page_value(page, mechanism, "title"));
+        for (size_t j = 0; j < COUNT_OF(hosts); j++) {
+            const json_t *levels = doc_at(doc_at(mechanism, "by_host"), hosts[j]);
+            page_add(page, doc_has_text(levels, "mentioned") ? TONE_QUIET : TONE_PLAIN, "%s",
+                     page_join(page, levels, 0));
+        }
+    }
+}
+
 static const struct view binaries_view = {.detail = list_binaries};
+static const struct view hosts_view = {.detail = list_mechanisms};
 
 /* A report has too many sections to list, so each part's are one chapter. */
 static const struct {
@@ -57,17 +76,18 @@ static const struct {
     const struct view *views[2];
     void (*extra)(struct buffer *out, struct page *page, const json_t *document);
     const char *needs; /* with no views: the key that must hold something */
+    bool folds;
 } report_chapters[] = {
     {"Findings", {&findings_view}, html_rules},
     {"Size map", .extra = html_size_map, .needs = "files"},
-    {"Binaries", {&binaries_view, &natives_view}},
+    {"Binaries", {&binaries_view, &natives_view}, .folds = true},
     {"Digests and checks", {&digests_view, &checks_view}},
     {"Package", {&package_view}},
     {"Dependency tree", {&tree_view}},
     {"Files", {&files_view}},
-    {"API", {&api_view}},
-    {"Scripts", {&scripts_view}},
-    {"Sandbox mechanisms", {&mechanisms_view}},
+    {"API", {&api_view}, .folds = true},
+    {"Scripts", {&scripts_view}, .folds = true},
+    {"Sandbox mechanisms", {&hosts_view, &mechanisms_view}, .folds = true},
     {"Test card", .extra = html_card_builder, .needs = "card_templates.hosts"},
     {"Not done", {&omissions_view}},
 };
@@ -77,7 +97,8 @@ static void add_report_chapters(struct outline *outline)
     struct page *page = &outline->page;
     for (size_t i = 0; i < COUNT_OF(report_chapters); i++) {
         struct chapter chapter = {report_chapters[i].title, page->blocks.count,
-                                  .extra = report_chapters[i].extra};
+                                  .extra = report_chapters[i].extra,
+                                  .folds = report_chapters[i].folds};
         for (size_t j = 0; j < COUNT_OF(report_chapters[i].views); j++)
             if (report_chapters[i].views[j])
                 report_chapters[i].views[j]->detail(page, outline->document);

@@ -9,6 +9,7 @@ struct chapter {
     size_t start, end; /* among the page's blocks */
     /* What follows the blocks, if anything. */
     void (*extra)(struct buffer *out, struct page *page, const json_t *document);
+    bool folds; /* if it has many sections, they start closed */
 };
 
 struct outline {

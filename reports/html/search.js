@@ -22,7 +22,6 @@ document.documentElement.classList.add("js");
 document.addEventListener("DOMContentLoaded", () => {
   const FOLD = Number(document.body.dataset.fold);
   const MOST_OPENED = 12;
-  const MOST_PRINTED = 500;
   const input = /** @type {HTMLInputElement} */ (document.getElementById("search"));
   const status = /** @type {HTMLElement} */ (document.getElementById("matches"));
 
@@ -172,10 +171,10 @@ document.addEventListener("DOMContentLoaded", () => {
     }
   });
 
-  // Paper has no buttons. A table that is still cut keeps the line that says so.
+  // Paper gets what the screen shows, and every finding. A cut table keeps the line that says so.
   window.addEventListener("beforeprint", () => {
-    for (const list of allLists) list.most = Math.max(list.most, MOST_PRINTED);
-    search();
-    for (const details of document.querySelectorAll("details")) details.open = true;
+    const rules = document.querySelector(".rules");
+    rules?.setAttribute("open", "");
+    for (const more of rules?.parentElement?.querySelectorAll("button") ?? []) more.click();
   });
 });

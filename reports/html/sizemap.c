@@ -97,6 +97,14 @@ static const char *size_text(struct page *page, double size)
     return page_size(page, size < 0x1p64 ? (uint64_t)size : UINT64_MAX);
 }
 
+/* A folder's name keeps its slash. */
+static struct bytes name_of(struct bytes path)
+{
+    bool folder = bytes_ends(path, BYTES("/"));
+    size_t size = bytes_after_last(bytes_first(path, path.size - folder), '/').size + folder;
+    return bytes_from(path, path.size - size);
+}
+
 /* The caller adds labels, and closes the element. */
 static void open_tile(struct drawing *drawing, struct bytes path, struct weight weight,
                       struct box box, const char *class)
@@ -131,13 +139,10 @@ static void draw_tile(struct drawing *drawing, struct bytes path, struct weight 
     enum group largest = 0;
     for (enum group group = 0; group < GROUP_COUNT; group++)
         largest = weight.sizes[group] > weight.sizes[largest] ? group : largest;
-    bool folder = bytes_ends(path, BYTES("/"));
-    size_t name_size = bytes_after_last(bytes_first(path, path.size - folder), '/').size + folder;
-
     open_tile(drawing, path, weight, box, groups[largest].class);
     draw_label(drawing, box, 0,
                several ? page_count(page, weight.files, "file", "files")
-                       : page_inert(page, bytes_from(path, path.size - name_size)));
+                       : page_inert(page, name_of(path)));
     draw_label(drawing, box, 1, size_text(page, weight.size));
     buffer_add_text(drawing->out, "</svg>\n");
 }
@@ -149,9 +154,11 @@ static void draw_heading(struct drawing *drawing, const struct node *node, struc
     struct box strip = {box->x, box->y, box->width, LINE_HEIGHT + 2};
     box->y += strip.height;
     box->height -= strip.height;
+    bool roomy = (double)(node->path.size + sizeof " 99.9 MB") * LETTER_WIDTH <= strip.width;
     open_tile(drawing, node->path, node->weight, strip, "folder");
     draw_label(drawing, strip, 0,
-               arena_printf(&page->arena, "%s %s", page_inert(page, node->path),
+               arena_printf(&page->arena, "%s %s",
+                            page_inert(page, roomy ? node->path : name_of(node->path)),
                             size_text(page, node->weight.size)));
     buffer_add_text(drawing->out, "</svg>\n");
 }

@@ -34,6 +34,8 @@ def test_mxc_from_page_to_receipt(tmp_path):
         assert browser.visible(".hosts .code") == ["bubblewrap", "seatbelt", "processcontainer"]
         unvouched = browser.visible("tr:has(td > .warn:text-is('nothing')) > td:first-child")
         assert unvouched == ["bin/arm64/libmxc_ffi.so", "bin/arm64/lxc-exec"]
+        hyperlight = browser.visible("tr:has(> td:first-child:text-is('Hyperlight')) > td")
+        assert hyperlight[:4] == ["Hyperlight", "declared", "", "declared, imported"]
         browser.download("#download", tmp_path)
         program, *args = browser.innerText("#command").split()
         assert browser.incidents() == []

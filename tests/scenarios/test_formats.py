@@ -7,12 +7,14 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
+from jsonschema import ValidationError
 
 from support import binaries, documents
 from support.archives import npm_tarball, save
 from support.cli import assay, report
 from support.documents import FORMATS, active_characters, poisoned, render, rewritten, strings_in
 from support.native_parts import auditable, section
+from support.registry import Registry
 from support.schemas import valid_cyclonedx, valid_sarif
 
 PAIRS = [(kind, form) for kind, forms in FORMATS.items() for form in forms]
@@ -154,6 +156,22 @@ def test_markdown_fits_a_comment(package):
     check_markdown(short)
 
 
+def test_long_patch_leaves_room_for_the_findings(tmp_path):
+    old = save(tmp_path, "old.tgz", npm_tarball())
+    new = save(tmp_path, "new.tgz",
+               npm_tarball({"a.txt": "```\n" * 30000}, scripts={"install": "a"}))
+    result = assay("diff", old, new, "--patch", "--format", "markdown")
+    assert len(result.out) < 65536 and "### Findings" in result.out.partition("Cut short")[2]
+    check_markdown(result)
+
+
+@pytest.mark.parametrize("line", ["1. a", "1) a", "- a", "---", "    a", "> a", "[a]: b", "a | b"])
+def test_markdown_line_stays_a_line(saved, line):
+    text = render({**saved["report"], "not_checked": [line]}, "markdown").out
+    last = ElementTree.fromstring(documents.markdown_tree(text))[-1]
+    assert last.tag.endswith("}paragraph") and "".join(node.text for node in last) == line.strip()
+
+
 def uri_of(found):
     return found["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
 
@@ -167,6 +185,14 @@ def test_sarif(package):
     assert setuid["level"] == "warning"
     assert uri_of(setuid) == "a%20b.tgz/bin/a"
     assert run["invocations"][0]["executionSuccessful"]
+
+
+def test_sarif_names_every_file_of_a_finding(tmp_path):
+    target = save(tmp_path, "a.tgz", npm_tarball({"a.exe": binaries.pe(), "b.exe": binaries.pe()}))
+    run, = valid_sarif(assay(target, "--format", "sarif").json)["runs"]
+    unsigned, = (found for found in run["results"] if found["ruleId"] == "native.unsigned")
+    assert uri_of(unsigned).endswith("a.tgz/a.exe")
+    assert [place["message"]["text"] for place in unsigned["relatedLocations"]] == ["b.exe"]
 
 
 def test_sarif_of_trouble(package, saved):
@@ -195,6 +221,26 @@ def test_cyclonedx(package):
             if p["name"] == "assay:arch"} == {"aarch64", "x86_64"}
     graph = {node["ref"]: node["dependsOn"] for node in bom["dependencies"]}
     assert graph["file:bin/b"] == [ring] and set(graph[subject["bom-ref"]]) == parts.keys() - {ring}
+
+
+def test_schemas_refuse_what_is_wrong(saved):
+    log, bom = (render(saved["report"], form).json for form in ("sarif", "cyclonedx"))
+    log["runs"][0]["results"][0]["level"] = "grave"
+    bom["components"][0]["hashes"][0]["content"] = "short"
+    for validate, document in (valid_sarif, log), (valid_cyclonedx, bom):
+        with pytest.raises(ValidationError):
+            validate(document)
+
+
+def test_cyclonedx_of_dependencies(tmp_path):
+    with Registry() as registry:
+        registry.publish(npm_tarball(name="a", dependencies={"@s/b": "1"}))
+        registry.publish(npm_tarball(name="@s/b"))
+        target = save(tmp_path, "t.tgz", npm_tarball(dependencies={"a": "1"}))
+        bom = assay(target, "--deps", "--registry", registry.url, "--cache", tmp_path / "cache",
+                    "--format", "cyclonedx", status=0).json
+    assert {node["ref"]: node["dependsOn"] for node in valid_cyclonedx(bom)["dependencies"]} == {
+        "target": ["pkg:npm/a@1.0.0"], "pkg:npm/a@1.0.0": ["pkg:npm/%40s/b@1.0.0"]}
 
 
 def test_cyclonedx_of_a_lockfile(saved):

@@ -96,16 +96,20 @@ def test_without_scripts(browser, pages):
     assert browser.visible(".hosts label") and not browser.visible("button, #search")
 
 
-def test_dark_and_print(browser, pages, tmp_path):
+def test_dark_and_print(browser, tmp_path):
     def lightness():
         colour = browser.evaluate("getComputedStyle(document.querySelector('h1')).color")
         return int(colour[4:].split(",")[0])
 
-    browser.open(pages["plain"], colorScheme="dark")
+    files = {f"{number}": ("a", 0o4755) for number in range(50)}
+    page = assay(save(tmp_path, "a.tgz", npm_tarball(files)), "--format", "html").bytes
+    browser.open(save(tmp_path, "a.html", page), colorScheme="dark")
     assert lightness() > 200
     browser.emulateMedia({"media": "print"})
     browser.evaluate("window.dispatchEvent(new Event('beforeprint'))")
-    assert lightness() < 50 and not browser.visible("nav") and len(browser.visible(ROWS)) == 104
+    assert lightness() < 50 and not browser.visible("nav")
+    assert len(browser.visible("tr:has-text('archive.setuid')")) == 50
+    assert browser.visible("button.more") == ["30 of 51 rows. Show all"]
 
 
 def test_receipt_has_both_sides_above_the_matrix(browser, pages):
