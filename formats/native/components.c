@@ -81,6 +81,8 @@ void cargo_note_path(struct reader *reader, size_t at)
         !take_folder(&path).size)
         return;
     struct bytes crate = take_folder(&path);
+    if (!crate.size || !map_add(reader->arena, &reader->noted, crate))
+        return;
     for (size_t i = 1; i < crate.size; i++) {
         struct bytes version = bytes_from(crate, i + 1);
         if (crate.data[i] == '-' && starts_with_version(version)) {

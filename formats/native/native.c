@@ -1,6 +1,5 @@
 #include "formats/native/native.h"
 
-#include "formats/base/map.h"
 #include "formats/native/contents.h"
 
 /* The densest real files, import libraries and symbol stubs, need less than half of this. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/base/cursor.h"
+#include "formats/base/map.h"
 #include "formats/native/native.h"
 
 /* Bytes of the file that appear at `address` once it is loaded. */
@@ -35,6 +36,7 @@ struct reader {
     LIST_OF(struct mapping) mappings;
     LIST_OF(struct extent) code;
     struct bytes auditable; /* cargo-auditable's section */
+    struct map noted;       /* URLs and crate folders, which a binary repeats many times */
 };
 
 /* A row of a table that ends in a NULL name. */

@@ -81,7 +81,7 @@ static struct bytes plausible_host(struct bytes name, bool closed)
     struct bytes last = bytes_after_last(name, '.');
     if (is_address(name) || bytes_is(name, "localhost"))
         return name;
-    if (!name.size || last.size == name.size || !isalnum(name.data[0]))
+    if (last.size == name.size || bytes_starts(name, BYTES(".")) || bytes_starts(name, BYTES("-")))
         return (struct bytes){0};
     if (closed && (is_word(last) || bytes_starts(last, BYTES("xn--"))))
         return name;
@@ -115,7 +115,9 @@ void url_note(struct reader *reader, struct bytes text, size_t at)
         return;
     if (host.size < name.size || !has_more)
         tail = bytes_first(tail, start + host.size);
-    reader_add(reader, &reader->native->urls,
-               bytes_first(bytes_from(text, at - scheme), scheme + 3 + tail.size));
+    struct bytes url = bytes_first(bytes_from(text, at - scheme), scheme + 3 + tail.size);
+    if (reader->allowance->spent || !map_add(reader->arena, &reader->noted, url))
+        return;
+    reader_add(reader, &reader->native->urls, url);
     reader_add(reader, &reader->native->hosts, lower_case(reader->arena, host));
 }

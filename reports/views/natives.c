@@ -11,7 +11,7 @@ static const struct label formats[] = {
 };
 
 const struct label natives_capability_labels[] = {
-    {"process", "start processes"},  {"network", "use the network"},
+    {"process", "start processes"},  {"network", "open sockets"},
     {"load-code", "load code"},      {"debug", "debug"},
     {"privilege", "set privileges"}, {0},
 };
