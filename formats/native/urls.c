@@ -107,10 +107,10 @@ void url_note(struct reader *reader, struct bytes text, size_t at)
     struct bytes tail = url_tail(bytes_from(text, at + 3));
     size_t start = host_start(tail);
     struct bytes name = leading_name(bytes_from(tail, start));
-    struct bytes after = bytes_from(text, at + 3 + start + name.size);
-    bool has_more = after.size && after.data[0] && strchr("/:?#", after.data[0]);
-    bool ends_here = !after.size || !after.data[0];
-    struct bytes host = plausible_host(name, has_more || ends_here);
+    struct cursor after = cursor_at(text, at + 3 + start + name.size, false);
+    uint8_t next = cursor_u8(&after);
+    bool has_more = next && strchr("/:?#", next);
+    struct bytes host = plausible_host(name, has_more || !next);
     if (!host.size)
         return;
     if (host.size < name.size || !has_more)
