@@ -5,12 +5,13 @@
 
 enum {
     DIGEST_BYTES = 16,
-    /* An unexported type that thousands of exports name would otherwise be listed as often. */
-    MOST_LOANS = 8,
+
+    /* A repeated member takes a few bytes to ask for and a kilobyte to report, so it counts more.
+     */
+    REPEAT_COST = 4,
 
 };
 
-typedef LIST_OF(struct symbol *) symbol_list;
 typedef LIST_OF(struct named_symbol) named_symbols;
 
 static const char *const kind_names[] = {
@@ -41,8 +42,10 @@ struct description *describe_read(struct program *program, struct symbol *symbol
         const struct declaration *declaration =
             symbol->declarations.items[description->anatomies.count];
         struct error error;
-        if (!anatomy_read(arena, declaration, LIST_PUSH(arena, &description->anatomies), &error))
+        struct anatomy *anatomy = LIST_PUSH(arena, &description->anatomies);
+        if (!anatomy_read(arena, declaration, anatomy, &error))
             program_complain(program, declaration->scope->outline->path, &error);
+        hidden_find(program, description, declaration, anatomy);
     }
     return description;
 }
@@ -59,34 +62,16 @@ void describe_set_doc(struct arena *arena, json_t *object, struct bytes comment)
 
 /* Digests */
 
-static struct bytes short_digest(struct arena *arena, struct buffer *text)
+struct bytes describe_digest(struct arena *arena, struct buffer *text)
 {
     struct digest digest = digest_of(DIGEST_SHA256, buffer_bytes(text));
     buffer_free(text);
     return arena_copy(arena, bytes_first(digest_bytes(&digest), DIGEST_BYTES));
 }
 
-static struct bytes tokens_digest(struct program *program, struct symbol *symbol)
-{
-    struct description *description = describe_state(program, symbol);
-    if (description->tokens.size)
-        return description->tokens;
-    struct buffer tokens = {0};
-    for (size_t i = 0; i < symbol->declarations.count; i++) {
-        const struct declaration *declaration = symbol->declarations.items[i];
-        buffer_add_byte(&tokens, (uint8_t)declaration->kind);
-        /* A namespace counts by its members, which may be declared elsewhere. */
-        if (!declaration->body)
-            anatomy_normalize(&tokens, declaration->text);
-        buffer_add(&tokens, declaration->module);
-        buffer_add(&tokens, declaration->target);
-    }
-    return description->tokens = short_digest(program->resolver->arena, &tokens);
-}
-
 static void set_digest(struct arena *arena, json_t *object, struct buffer *text)
 {
-    struct bytes digest = short_digest(arena, text);
+    struct bytes digest = describe_digest(arena, text);
     hex_encode(text, digest);
     json_object_set_new_nocheck(object, "digest", doc_string(buffer_bytes(text)));
     buffer_free(text);
@@ -188,43 +173,6 @@ static json_t *named(struct bytes name, json_t *rest)
 
 /* All about a symbol */
 
-static bool can_lend(struct program *program, struct symbol *symbol, size_t walk)
-{
-    if (!symbol || symbol->is_alias || !symbol->declarations.count)
-        return false;
-    struct description *description = describe_state(program, symbol);
-    bool is_new = description->visit != walk;
-    description->visit = walk;
-    return is_new && !description->listed &&
-           symbol->declarations.items[0]->scope->owner != &program->global;
-}
-
-/* The symbol itself, the unexported types that its head names, and the bases of those. */
-static symbol_list with_lenders(struct program *program, struct arena *scratch,
-                                struct symbol *symbol)
-{
-    symbol_list all = {0};
-    size_t walk = describe_state(program, symbol)->visit = ++program->walks;
-    *LIST_PUSH(scratch, &all) = symbol;
-    for (size_t next = 0; next < all.count; next++) {
-        symbol = all.items[next];
-        for (size_t i = 0; i < symbol->declarations.count && program_spend(program, 1); i++) {
-            const struct declaration *declaration = symbol->declarations.items[i];
-            bool has_bases =
-                declaration->kind == DECLARED_CLASS || declaration->kind == DECLARED_INTERFACE;
-            if ((next && !has_bases) || !program_spend_on(program, declaration->head))
-                continue;
-            name_list names = anatomy_mentions(scratch, declaration->head);
-            for (size_t j = 0; j < names.count; j++) {
-                struct symbol *other = program_lookup(program, declaration->scope, names.items[j]);
-                if (can_lend(program, other, walk))
-                    *LIST_PUSH(scratch, &all) = other;
-            }
-        }
-    }
-    return all;
-}
-
 static int compare_names(const void *a, const void *b)
 {
     return bytes_compare(((const struct named_symbol *)a)->name,
@@ -270,7 +218,7 @@ static void add_namespace(struct member_list *list, struct symbol *symbol, struc
         list->items = list->items ? list->items : json_array();
         json_array_append_new(list->items, item);
         buffer_add(digests, member.name);
-        buffer_add(digests, tokens_digest(list->program, member.symbol));
+        buffer_add(digests, hidden_digest(list->program, member.symbol, 0));
     }
 }
 
@@ -288,9 +236,9 @@ static json_t *whole_of(struct program *program, struct named_symbol export, boo
     json_t *whole = named(export.name, brief_of(program, symbol));
     struct member_list list = {program, path_of(symbol)};
     struct buffer digests = {0};
-    symbol_list sources = with_lenders(program, &list.scratch, symbol);
+    symbol_list sources = hidden_lenders(program, &list.scratch, symbol);
     for (size_t i = 0; i < sources.count; i++) {
-        buffer_add(&digests, tokens_digest(program, sources.items[i]));
+        buffer_add(&digests, hidden_digest(program, sources.items[i], HIDDEN_LEVELS));
         if (i == 0 || sources.items[i]->description->lent++ < MOST_LOANS)
             members_add(&list, sources.items[i]);
     }
@@ -321,7 +269,7 @@ void describe_export(struct program *program, json_t *exports, struct named_symb
     if (!description->whole) {
         uint64_t before = program->names;
         description->whole = doc_adopt(arena, whole_of(program, export, true));
-        description->weight = program->names - before;
+        description->weight = REPEAT_COST * (program->names - before);
     }
     bool same_name =
         bytes_equal(doc_bytes(json_object_get(description->whole, "name")), export.name);

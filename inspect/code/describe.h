@@ -15,22 +15,48 @@ void describe_assigned(struct program *program, json_t *entry, struct named_symb
 /* Appends what a class or enum exports when `export =` names it: its static members. */
 void describe_statics(struct program *program, json_t *exports, struct symbol *symbol);
 
-/* For members.c. */
+/* For describe.c, members.c and hidden.c. */
+
+enum {
+    /* Through how many properties unexported types are followed. */
+    HIDDEN_LEVELS = 2,
+    /* An unexported type that thousands of exports name would otherwise be listed as often. */
+    MOST_LOANS = 8,
+};
+
+/* A property, and an unexported type that it names. */
+struct hidden_type {
+    const struct field *field;
+    struct symbol *symbol;
+};
 
 struct description {
     bool listed;
-    LIST_OF(struct anatomy) anatomies; /* one for each declaration */
-    unsigned lent;                     /* how many others have taken its members */
+    LIST_OF(struct anatomy) anatomies;  /* one for each declaration */
+    LIST_OF(struct hidden_type) hidden; /* in the order of the fields */
+    unsigned lent;                      /* how many others have taken its members */
     size_t visit;
-    struct bytes tokens; /* a digest of them */
-    json_t *brief;       /* as a member of a namespace, without its name */
-    json_t *whole;       /* as an export, under the name first asked for */
-    uint64_t weight;     /* what `whole` counted against the limit */
+    struct bytes digests[HIDDEN_LEVELS + 1]; /* see hidden_digest */
+    json_t *brief;                           /* as a member of a namespace, without its name */
+    json_t *whole;                           /* as an export, under the name first asked for */
+    uint64_t weight;                         /* what repeating `whole` counts against the limit */
 };
 
+typedef LIST_OF(struct symbol *) symbol_list;
+
+/* Finds the unexported types that the properties of a declaration name. */
+void hidden_find(struct program *program, struct description *description,
+                 const struct declaration *declaration, const struct anatomy *anatomy);
+/* The symbol itself, the unexported types that its head names, and the bases of those. */
+symbol_list hidden_lenders(struct program *program, struct arena *scratch, struct symbol *symbol);
+/* Of a symbol's tokens, and those of its properties' unexported types, to so many `levels`. */
+struct bytes hidden_digest(struct program *program, struct symbol *symbol, unsigned levels);
+
 struct description *describe_state(struct program *program, struct symbol *symbol);
-/* The same, with its anatomies. */
+/* The same, with `anatomies` and `hidden`. */
 struct description *describe_read(struct program *program, struct symbol *symbol);
+/* Frees `text`. */
+struct bytes describe_digest(struct arena *arena, struct buffer *text);
 void describe_set_doc(struct arena *arena, json_t *object, struct bytes comment);
 
 /* Gathers the `members` of one export. Starts as {program, path of the export}. */

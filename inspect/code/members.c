@@ -60,18 +60,35 @@ static void add_field(struct member_list *list, const struct field *field, const
     add_values(list, member, field->type);
 }
 
-void members_add(struct member_list *list, struct symbol *symbol)
+/* `owner` is the property whose type the symbol is, if any. */
+static void add_fields(struct member_list *list, struct symbol *symbol, struct bytes owner,
+                       unsigned levels)
 {
     const struct description *description = describe_read(list->program, symbol);
+    size_t next = 0; /* in `hidden` */
     for (size_t i = 0; i < description->anatomies.count; i++) {
         const struct anatomy *anatomy = &description->anatomies.items[i];
-        for (size_t j = 0; j < anatomy->fields.count &&
-                           program_spend_on(list->program, anatomy->fields.items[j].name);
-             j++)
-            if (!anatomy->fields.items[j].is_private)
-                add_field(list, &anatomy->fields.items[j],
-                          symbol->declarations.items[i]->scope->outline->path);
+        for (size_t j = 0; j < anatomy->fields.count; j++) {
+            struct field field = anatomy->fields.items[j];
+            field.name = anatomy_dotted(&list->scratch, owner, field.name);
+            if (!program_spend_on(list->program, field.name))
+                return;
+            if (!field.is_private)
+                add_field(list, &field, symbol->declarations.items[i]->scope->outline->path);
+            for (; levels && next < description->hidden.count &&
+                   description->hidden.items[next].field == &anatomy->fields.items[j];
+                 next++) {
+                struct symbol *type = description->hidden.items[next].symbol;
+                if (type != symbol && type->description->lent++ < MOST_LOANS)
+                    add_fields(list, type, field.name, levels - 1);
+            }
+        }
     }
+}
+
+void members_add(struct member_list *list, struct symbol *symbol)
+{
+    add_fields(list, symbol, BYTES(""), HIDDEN_LEVELS);
 }
 
 json_t *members_finish(struct member_list *list)

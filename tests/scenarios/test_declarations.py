@@ -1,0 +1,178 @@
+"""The `api` section: entry points, exports and what is said about each."""
+import pytest
+
+from support.archives import npm_tarball, save
+from support.cli import assay, report
+from support.code_samples import DECLARATIONS, LAYOUTS
+
+
+def inspect(tmp_path, files, *options, status=0, **manifest):
+    return report(save(tmp_path, "a.tgz", npm_tarball(files, **manifest)), *options, status=status)
+
+
+def by_name(items):
+    return {item["name"]: item for item in items}
+
+
+def exports_of(tmp_path, text, **files):
+    files = {f"{name}.d.ts": content for name, content in {"index": text, **files}.items()}
+    return by_name(inspect(tmp_path, files).json["api"][0]["exports"])
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_entry_points_and_their_names(tmp_path, layout):
+    manifest, files, expected = LAYOUTS[layout]
+    api = inspect(tmp_path, files, **manifest).json["api"]
+    assert {entry["entry"]: " ".join(by_name(entry["exports"])) for entry in api} == expected
+
+
+@pytest.fixture(scope="module", params=["\n", "\r\n"])
+def described(request, tmp_path_factory):
+    text = "\ufeff" + DECLARATIONS.replace("\n", request.param)
+    return exports_of(tmp_path_factory.mktemp("api"), text)
+
+
+def test_function_with_overloads_doc_and_place(described):
+    run = described["run"]
+    assert run["signature"] == ("function run(command: string): void; "
+                                "function run(argv: string[], options?: { audit?: boolean }): void")
+    assert (run["kind"], run["path"], run["line"]) == ("function", "index.d.ts", 7)
+    assert run["doc"] == "Runs a command, e.g. a shell, in a box."
+    assert run["deprecated"] == "Use spawn instead."
+    assert list(by_name(run["members"])) == ["audit"]
+
+
+def test_members_of_interfaces_are_flat(described):
+    members = by_name(described["Policy"]["members"])
+    assert {name: member["kind"] for name, member in members.items()} == {
+        "network": "property", "network.mode": "property", "network.proxy": "property",
+        "network.proxy.port": "property", "readonly": "property", "extends": "property",
+        "quoted-name": "property", "check": "method", "[key: string]": "index", "()": "call",
+        "new": "constructor", "base": "property", "base.inherited": "property", "inherited": "property"}
+    assert members["network.mode"]["values"] == ["block", "allow"]
+    assert members["network.mode"]["doc"] == "What happens to a packet."
+    assert members["network.proxy.port"]["line"] == 18
+    assert members["readonly"]["deprecated"] is True
+
+
+def test_classes_hide_private_members(described):
+    members = by_name(described["Box"]["members"])
+    assert list(members) == ["constructor", "open", "size", "[Symbol.dispose]"]
+    assert members["size"]["signature"] == "get size(): number; set size(value: number)"
+    assert described["Box"]["signature"] == "abstract class Box<in out T extends { id: 1 }>"
+
+
+def test_values_of_unions(described):
+    assert described["Backend"]["values"] == ["lxc", "seat'belt", "wsl", "kvm", "xen"]
+    assert "values" not in described["Choice"] and "values" not in described["Handler"]
+    assert list(by_name(described["Level"]["members"])) == ["Low", "Very high"]
+
+
+def test_members_through_schemas_hidden_types_and_namespaces(described):
+    assert list(by_name(described["Schema"]["members"])) == ["net", "net.allowAll"]
+    assert list(by_name(described["manager"]["members"])) == ["inherited"]
+    assert list(by_name(described["tools"]["members"])) == ["fs", "fs.list"]
+    assert described["second"]["signature"] == "const second: Map<string, `a${'}'}b`>"
+
+
+def test_reexports_from_other_packages_are_unresolved(tmp_path):
+    text = "export { a as b } from 'other'; export * from 'more'; export * from './gone';"
+    entry, = inspect(tmp_path, {"index.d.ts": text}).json["api"]
+    assert [(item["name"], item["kind"], item["from"]) for item in entry["exports"]] == [
+        ("b", "unresolved", "other")]
+    assert entry["unresolved"] == ["./gone", "more"]
+
+
+def test_a_reexport_shows_the_original_and_may_deprecate_it(tmp_path):
+    exports = exports_of(tmp_path, "export { a,\n/** @deprecated Use a. */ a as old } from './x';",
+                         x="\n/** First. */\nexport function a(): void;")
+    assert (exports["old"]["path"], exports["old"]["line"]) == ("x.d.ts", 3)
+    assert exports["old"]["deprecated"] == "Use a." and "deprecated" not in exports["a"]
+
+
+def test_export_assignment_is_described(tmp_path):
+    manifest, files, _ = LAYOUTS["export assignment"]
+    assigned = inspect(tmp_path, files, **manifest).json["api"][0]["assigned"]
+    assert (assigned["name"], assigned["kind"]) == ("Box", "class")
+
+
+def test_require_is_listed_only_where_it_differs(tmp_path):
+    manifest, files, _ = LAYOUTS["conditions"]
+    api = inspect(tmp_path, files, **manifest).json["api"]
+    assert list(by_name(api[0]["require"]["exports"])) == ["common"]
+    assert api[1]["require"] == {"path": "same.d.cts"}
+
+
+def test_digest_follows_meaning_not_layout(tmp_path):
+    padding = "".join(f"p{i}: string;" for i in range(100))
+
+    def digest(last, hidden="1", inner="1"):
+        return exports_of(tmp_path, f"""type Hidden = {hidden};
+            export type A = Hidden & {{{padding}{last}}};
+            export namespace A {{ namespace b {{ const c: {inner} }} }} export {{}}""")["A"]["digest"]
+
+    assert digest("z: 'a';") == digest(' /* note */\n z : "a"\n')
+    assert len({digest("z: 'a'"), digest("z: 'b'"), digest("z: a"), digest("z: 'a'", hidden="2"),
+                digest("z: 'a'", inner="2")}) == 5
+
+
+def test_digest_covers_the_unexported_types_of_properties(tmp_path):
+    def export(field):
+        return exports_of(tmp_path, "import { B } from './b'; export interface A { b?: B[] }",
+                          b=f"export interface B {{ c: C }} interface C {{ {field}: 1 }}")["A"]
+
+    assert list(by_name(export("gui")["members"])) == ["b", "b.c", "b.c.gui"]
+    assert export("gui")["digest"] != export("audit")["digest"]
+
+
+def test_untyped_package(tmp_path):
+    result = inspect(tmp_path, {"index.js": ""}).json
+    assert (result["api"], result["untyped_entries"]) == ([], ["."])
+
+
+def test_utf16_declarations(tmp_path):
+    assert list(exports_of(tmp_path, "export const a: 1;".encode("utf-16"))) == ["a"]
+
+
+def test_megabytes_of_declarations_come_back_whole(tmp_path):
+    filler = "// " + "filler " * 150_000 + "\n"
+    files = {f"p{i}": f"{filler}export const c{i}: 1;" for i in range(9)}
+    exports = exports_of(tmp_path, "".join(f"export * from './{name}';" for name in files), **files)
+    assert {name: item["line"] for name, item in exports.items()} == {f"c{i}": 2 for i in range(9)}
+
+
+@pytest.mark.parametrize("text, options, words", [
+    ("export interface A { a: 1", [], "never closed"),
+    ("export const a: 1;\n}", [], "line 2"),
+    ("export const a: 1; /* export const b: 2", [], "never closed"),
+    ("export " + "namespace a {" * 5000, [], "--limit depth"),
+    ("export type A = " + "{a:" * 5000 + "1" + "}" * 5000, [], "--limit depth"),
+    ("export type A = " + "`${" * 5000, [], "--limit depth"),
+    ("".join(f"export import a{i} = a{i + 1};" for i in range(5000)), [], "--limit depth"),
+    ("".join(f"export let a{i}: 1;" for i in range(99)), ["--limit", "exports=50"], "--limit exports"),
+], ids=range(8))
+def test_what_cannot_be_read_is_incomplete(tmp_path, text, options, words):
+    result = inspect(tmp_path, {"index.d.ts": text}, *options, status=3)
+    assert not result.json["complete"]
+    assert words in result.findings("code.declarations-unread")[0]["message"]
+
+
+def test_fan_out_counts_against_the_limit(tmp_path):
+    files = {"index.d.ts": "".join(f"export let a{i}: 1;" for i in range(100))}
+    exports = {f"./e{i}": "./index.js" for i in range(100)}
+    assert len(inspect(tmp_path, files, exports=exports).json["api"]) == 100
+    inspect(tmp_path, files, "--limit", "exports=5000", status=3, exports=exports)
+
+
+def test_a_long_chain_of_stars_needs_no_depth(tmp_path):
+    files = {f"f{i}": f"export * from './f{i + 1}'; export let a{i}: 1" for i in range(1000)}
+    assert len(exports_of(tmp_path, "export * from './f0'", **files)) == 1000
+
+
+def test_text_summary_and_detail(tmp_path):
+    path = save(tmp_path, "a.tgz", npm_tarball(
+        {"index.d.ts": "export {}", "v1.d.ts": DECLARATIONS},
+        exports={".": "./index.js", "./v1": "./v1.js"}))
+    assert ". (empty), ./v1 (12 exports)" in assay(path, status=0).out
+    detail = assay(path, "--verbose", status=0).out
+    assert "Policy.network.mode" in detail and "v1.d.ts:7" in detail
