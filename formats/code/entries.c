@@ -36,8 +36,8 @@ static void expand(struct listing *listing, struct bytes key, struct bytes targe
     struct resolver *resolver = listing->resolver;
     bytes_consume(&target, BYTES("./"));
     bool open_ended = bytes_ends(target, BYTES("*"));
-    for (size_t i = 0; i < resolver->paths.count && resolver_step(resolver, key.size + target.size);
-         i++) {
+    for (size_t i = 0;
+         i < listing->scripts.count && resolver_step(resolver, key.size + target.size); i++) {
         struct bytes script = listing->scripts.items[i];
         struct bytes star;
         if (bare && open_ended && bytes_ends(script, BYTES(".js")))
@@ -88,7 +88,7 @@ static void add_exports(struct listing *listing, json_t *exports)
 static void add_top_level(struct listing *listing)
 {
     struct resolver *resolver = listing->resolver;
-    for (size_t i = 0; i < resolver->paths.count; i++) {
+    for (size_t i = 0; i < listing->scripts.count; i++) {
         struct bytes script = listing->scripts.items[i];
         if (bytes_ends(script, BYTES(".js")) && !bytes_contains(script, BYTES("/")) &&
             !bytes_is(script, "index.js") && resolver->find(resolver->context, script))

@@ -104,6 +104,17 @@ void program_add(struct program *program, const char *path)
     file_at(program, path);
 }
 
+/* Most files are only imported, and no name in them is ever asked for, so this is done on demand.
+ */
+static struct symbol *module_of(struct program *program, struct program_file *file)
+{
+    if (!file || !file->outline.is_module)
+        return NULL;
+    if (!file->outline.top.owner)
+        bind(program, &file->outline.top, &file->module);
+    return &file->module;
+}
+
 static void add_import(struct program *program, struct program_file *file, struct bytes specifier)
 {
     if (map_get(&file->imports, specifier))
@@ -123,7 +134,10 @@ static void load(struct program *program, struct program_file *file)
                       &error))
         program_complain(program, path, &error);
 
-    bind(program, &outline->top, outline->is_module ? &file->module : &program->global);
+    if (!outline->is_module)
+        bind(program, &outline->top, &program->global);
+    else if (outline->ambients.count)
+        module_of(program, file);
     for (size_t i = 0; i < outline->ambients.count; i++) {
         struct scope *scope = outline->ambients.items[i];
         if (augments(scope))
@@ -148,7 +162,7 @@ static void load(struct program *program, struct program_file *file)
 struct symbol *program_module(struct program *program, const char *path)
 {
     struct program_file *file = map_get(&program->files, bytes_str(path));
-    return file && file->outline.is_module ? &file->module : NULL;
+    return module_of(program, file);
 }
 
 static struct symbol *module_named(struct program *program, const struct scope *scope,
@@ -161,7 +175,7 @@ static struct symbol *module_named(struct program *program, const struct scope *
     /* An outline is the first member of its file. */
     struct program_file *file =
         map_get(&((struct program_file *)scope->outline)->imports, specifier);
-    return file && file->outline.is_module ? &file->module : NULL;
+    return module_of(program, file);
 }
 
 struct symbol *program_assigned(struct program *program, struct symbol *module)

@@ -48,7 +48,7 @@ static struct bytes host_of(struct bytes rest)
         return bytes_first(host, bytes_until(host, ']').size + 1);
     size_t size = 0;
     while (size < host.size && (isalnum(host.data[size]) || host.data[size] >= 0x80 ||
-                                (size && memchr("-._", host.data[size], 3))))
+                                (size && host.data[size] && strchr("-._", host.data[size]))))
         size++;
     while (size && host.data[size - 1] == '.')
         size--;

@@ -22,7 +22,7 @@ static void allow(struct sieve *sieve, size_t place, unsigned byte, unsigned gro
 
 void sieve_add(struct sieve *sieve, struct bytes word)
 {
-    unsigned group = word.size < SHORTEST + SHORT_GROUPS
+    unsigned group = word.size >= SHORTEST && word.size < SHORTEST + SHORT_GROUPS
                          ? (unsigned)word.size - SHORTEST
                          : SHORT_GROUPS + sieve->long_words++ / WORDS_IN_A_ROW % LONG_GROUPS;
     for (size_t place = 0; place < SIEVE_PLACES; place++) {

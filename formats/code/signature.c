@@ -2,6 +2,7 @@
 
 #include "formats/base/buffer.h"
 #include "formats/code/lexer.h"
+#include "formats/code/search.h"
 
 enum { LONGEST_SUMMARY = 240 };
 
@@ -25,7 +26,7 @@ struct line {
 static void add(struct line *line, struct bytes text)
 {
     text = bytes_first(text, sizeof line->data - line->size);
-    if (text.size)
+    if (text.data)
         memcpy(line->data + line->size, text.data, text.size);
     line->size += text.size;
 }
@@ -62,7 +63,7 @@ struct bytes signature_of(struct arena *arena, struct bytes code)
 /* Where the first sentence of a line ends, or BYTES_NOT_FOUND. "e.g. this" is no end. */
 static size_t sentence_end(struct bytes text)
 {
-    for (size_t at = 0; (at += bytes_until(bytes_from(text, at), '.').size) < text.size; at++) {
+    for (size_t at = 0; text.data && (at = search_any(text, at, BYTES("."))) < text.size; at++) {
         bool abbreviation = at >= 2 && text.data[at - 2] == '.';
         if (!abbreviation && (at + 1 == text.size || text.data[at + 1] == ' '))
             return at + 1;

@@ -12,20 +12,19 @@ struct survey {
     struct fact_finder finder;
     struct resolver resolver;
     struct program program;
+    struct map kept;    /* from path to member: most look-ups miss, and this is quick to say so */
     struct map renamed; /* ambient modules that stand for an entry point */
 };
 
-static bool is_kept(const struct member *member)
+static bool is_kept(struct bytes path)
 {
-    struct bytes path = bytes_str(member->path);
-    return member->depth == 0 &&
-           (module_path_is_typescript(path) || bytes_ends(path, BYTES("/package.json")));
+    return module_path_is_typescript(path) || bytes_ends(path, BYTES("/package.json"));
 }
 
 static void visit_member(struct visit *visit)
 {
     bool is_header = headers_is_header(visit->member->path);
-    if (!is_header && !is_kept(visit->member))
+    if (!is_header && (visit->member->depth || !is_kept(bytes_str(visit->member->path))))
         return;
     struct api_facts *facts = ARENA_NEW(visit->arena, struct api_facts);
     visit->member->facts[ANALYSIS_API] = facts;
@@ -37,7 +36,9 @@ static void visit_member(struct visit *visit)
 
 static const char *find_file(void *context, struct bytes path)
 {
-    const struct member *member = scan_member(((struct survey *)context)->finder.scan, path);
+    const struct survey *survey = context;
+    const struct member *member =
+        is_kept(path) ? map_get(&survey->kept, path) : scan_member(survey->finder.scan, path);
     return member && member->depth == 0 ? member->path : NULL;
 }
 
@@ -45,7 +46,7 @@ static struct bytes read_file(void *context, const char *path)
 {
     struct survey *survey = context;
     struct arena *arena = survey->resolver.arena;
-    const struct member *member = scan_member(survey->finder.scan, bytes_str(path));
+    const struct member *member = map_get(&survey->kept, bytes_str(path));
     const struct api_facts *facts = code_facts(&survey->finder, member);
     if (!facts || !facts->text) {
         program_complain(&survey->program, path,
@@ -242,9 +243,13 @@ static void add_declarations(struct survey *survey, json_t *api)
     survey->resolver = (struct resolver){&arena, scan->manifest, .find = find_file,
                                          .read = read_file, .context = survey};
     survey->program.resolver = &survey->resolver;
-    for (size_t i = 0; i < scan->members.count; i++)
-        if (is_kept(scan->members.items[i]))
-            *LIST_PUSH(&arena, &survey->resolver.paths) = scan->members.items[i]->path;
+    for (size_t i = 0; i < scan->members.count; i++) {
+        struct member *member = scan->members.items[i];
+        if (member->depth || !is_kept(bytes_str(member->path)))
+            continue;
+        *LIST_PUSH(&arena, &survey->resolver.paths) = member->path;
+        *map_slot(&arena, &survey->kept, bytes_str(member->path)) = member;
+    }
 
     entry_points points = resolver_entries(&survey->resolver);
     link_program(survey, points);

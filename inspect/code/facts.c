@@ -7,7 +7,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#define PLAIN_BUDGET (6 * MIB)
+#define PLAIN_BUDGET (8 * MIB)
+/* Below this, setting up the codes takes longer than the bytes are worth. */
+#define WORTH_DEFLATING (4 * KIB)
 
 void *code_facts(struct fact_finder *finder, const struct member *member)
 {
@@ -59,7 +61,8 @@ struct kept_text *kept_text_new(struct arena *arena, struct bytes text)
 {
     struct kept_text *kept = ARENA_NEW(arena, struct kept_text);
     kept->size = text.size;
-    if (plain_bytes + text.size > PLAIN_BUDGET && text.size && text.size <= UINT32_MAX) {
+    if (plain_bytes + text.size > PLAIN_BUDGET && text.size >= WORTH_DEFLATING &&
+        text.size <= UINT32_MAX) {
         kept->stored = deflated_copy(arena, text);
         return kept;
     }
@@ -74,7 +77,8 @@ struct bytes kept_text_read(struct arena *arena, const struct kept_text *kept)
     if (kept->stored.size == kept->size)
         return kept->stored;
     struct inflate_state *state = memory_alloc(sizeof *state);
-    uint8_t *text = arena_alloc(arena, kept->size, 1);
+    uint8_t *text = memory_alloc(kept->size);
+    arena_defer(arena, free, text);
     isal_inflate_init(state);
     state->next_in = (uint8_t *)kept->stored.data;
     state->avail_in = (uint32_t)kept->stored.size;

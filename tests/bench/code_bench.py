@@ -39,5 +39,6 @@ def run():
                          save(Path(folder), name, tar({**MANIFEST, **content}, "package/"))]
                         for name, content in (("read.tar", files), ("unread.tar", twin))]
             megabytes = sum(map(len, files.values())) / 1e6
-            read, unread = compare(f"{megabytes:.0f} MB of {title}, beside the same unread", *commands)
+            read, unread = compare(f"{megabytes:.0f} MB of {title}, beside the same unread",
+                                   *commands)
         print(f"| {title} alone | {megabytes / (read - unread):.0f} MB/s | | | 300 MB/s |")

@@ -59,12 +59,13 @@ def test_the_scanner_sees_what_a_full_parse_sees(tmp_path, spec):
 
 def test_mxc():
     result = report(npm_pack(MXC), status=0).json
-    assert {entry["entry"]: len(entry["exports"]) for entry in result["api"]} == {".": 0, "./v1": 95}
+    counts = {entry["entry"]: len(entry["exports"]) for entry in result["api"]}
+    assert counts == {".": 0, "./v1": 95}
     backend = next(item for item in result["api"][1]["exports"]
                    if item["name"] == "ContainmentBackend")
     assert len(backend["values"]) == 9 and "bubblewrap" in backend["values"]
-    places = [place for use in result["scripts"]["capabilities"][0]["uses"] for place in use["places"]]
-    assert {"path": "dist/diagnostic.js", "line": 33, "detail": "whoami /user /fo csv /nh"} in places
+    whoami = {"path": "dist/diagnostic.js", "line": 33, "detail": "whoami /user /fo csv /nh"}
+    assert any(whoami in use["places"] for use in result["scripts"]["capabilities"][0]["uses"])
     assert paths_by_name(result["scripts"]["env"])["MXC_FFI_DIR"] == {"dist/native-library.js"}
 
 

@@ -48,7 +48,8 @@ def test_members_of_interfaces_are_flat(described):
         "network": "property", "network.mode": "property", "network.proxy": "property",
         "network.proxy.port": "property", "readonly": "property", "extends": "property",
         "quoted-name": "property", "check": "method", "[key: string]": "index", "()": "call",
-        "new": "constructor", "base": "property", "base.inherited": "property", "inherited": "property"}
+        "new": "constructor", "base": "property", "base.inherited": "property",
+        "inherited": "property"}
     assert members["network.mode"]["values"] == ["block", "allow"]
     assert members["network.mode"]["doc"] == "What happens to a packet."
     assert members["network.proxy.port"]["line"] == 18
@@ -107,9 +108,10 @@ def test_digest_follows_meaning_not_layout(tmp_path):
     padding = "".join(f"p{i}: string;" for i in range(100))
 
     def digest(last, hidden="1", inner="1"):
-        return exports_of(tmp_path, f"""type Hidden = {hidden};
+        exports = exports_of(tmp_path, f"""type Hidden = {hidden};
             export type A = Hidden & {{{padding}{last}}};
-            export namespace A {{ namespace b {{ const c: {inner} }} }} export {{}}""")["A"]["digest"]
+            export namespace A {{ namespace b {{ const c: {inner} }} }} export {{}}""")
+        return exports["A"]["digest"]
 
     assert digest("z: 'a';") == digest(' /* note */\n z : "a"\n')
     assert len({digest("z: 'a'"), digest("z: 'b'"), digest("z: a"), digest("z: 'a'", hidden="2"),
@@ -135,7 +137,7 @@ def test_utf16_declarations(tmp_path):
 
 
 def test_megabytes_of_declarations_come_back_whole(tmp_path):
-    filler = "// " + "filler " * 150_000 + "\n"
+    filler = "// " + "filler " * 200_000 + "\n"
     files = {f"p{i}": f"{filler}export const c{i}: 1;" for i in range(9)}
     exports = exports_of(tmp_path, "".join(f"export * from './{name}';" for name in files), **files)
     assert {name: item["line"] for name, item in exports.items()} == {f"c{i}": 2 for i in range(9)}
@@ -149,7 +151,8 @@ def test_megabytes_of_declarations_come_back_whole(tmp_path):
     ("export type A = " + "{a:" * 5000 + "1" + "}" * 5000, [], "--limit depth"),
     ("export type A = " + "`${" * 5000, [], "--limit depth"),
     ("".join(f"export import a{i} = a{i + 1};" for i in range(5000)), [], "--limit depth"),
-    ("".join(f"export let a{i}: 1;" for i in range(99)), ["--limit", "exports=50"], "--limit exports"),
+    ("".join(f"export let a{i}: 1;" for i in range(99)), ["--limit", "exports=50"],
+     "--limit exports"),
 ], ids=range(8))
 def test_what_cannot_be_read_is_incomplete(tmp_path, text, options, words):
     result = inspect(tmp_path, {"index.d.ts": text}, *options, status=3)

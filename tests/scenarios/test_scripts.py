@@ -40,7 +40,7 @@ def test_every_capability_has_its_group(samples):
 def test_environment_and_hosts(tmp_path):
     scripts = inspect(tmp_path, {"bin/tool": SETTINGS}).json["scripts"]
     assert {item["name"]: item["places"][0]["line"] for item in scripts["env"]} == {
-        "HOME": 2, "A-B": 2, "TOKEN": 3, "PROXY": 3, "ID": 5, "*": 7, "ALIASED": 7}
+        "HOME": 2, "A-B": 2, "TOKEN": 3, "PROXY": 3, "ID": 6, "*": 8, "ALIASED": 8}
     assert [item["name"] for item in scripts["hosts"]] == [
         "[::1]", "api.example.test", "live.example.test", "localhost"]
 
@@ -75,7 +75,8 @@ def test_places_are_capped_but_nothing_else_is(tmp_path):
     capability, = inspect(tmp_path, files).json["scripts"]["capabilities"]
     use, = capability["uses"]
     assert [len(capability["paths"]), len(use["details"]), use["count"]] == [30, 30, 60]
-    assert len(use["places"]) == 20 and use["places"][0] == {"path": "0.js", "line": 3, "detail": "0"}
+    assert len(use["places"]) == 20
+    assert use["places"][0] == {"path": "0.js", "line": 3, "detail": "0"}
     assert len(places(inspect(tmp_path, files, "--verbose").json["scripts"])) == 30
 
 

@@ -50,7 +50,7 @@ export type Backend =
 export type Choice<T> = T extends 'a' | 'b' ? 'c' : 'd';
 export type Handler = (kind: 'a' | 'b') => 'c' | 'd';
 export const enum Level { Low = 1 << 0, "Very high" = "}" }
-export declare const Schema: z.ZodObject<{ net: z.ZodObject<{ allowAll: z.ZodBoolean }> }, "strip", {
+export declare const Schema: z.ZodObject<{ net: z.ZodObject<{ allowAll: z.ZodBoolean }> }, {
     net: { allowAll: boolean };
 }>;
 export declare const manager: Base, second: Map<string, `a${'}'}b`>;
@@ -195,7 +195,8 @@ SCRIPTS = [
     # What is not code.
     ("// eval(a)\n/* require('net') */ 'eval(a)'; \"fetch(\\\"\"; `eval(a)`; x = /eval(a)/", []),
     ("model.eval(); cache.fetch(k); x.require(m); function fetch(u) {} ({ eval(a, b) {} })", []),
-    ("emitter.spawn(); db.writeFile(p); retrieval(a); this.#eval(a); require(12); Array.from(a)", []),
+    ("emitter.spawn(); db.writeFile(p); retrieval(a); this.#eval(a); require(12); Array.from(a)",
+     []),
     # What only seems not to be.
     ("// ends with a dot.\neval(a)", ["eval"]),
     ("// comment\u2028eval(a)", ["eval"]),
@@ -212,7 +213,8 @@ SETTINGS = r"""#!/usr/bin/env node
 const { HOME, 'A-B': ab } = process.env;
 if (process.env.TOKEN === process.env?.["PROXY"]) process.env.WRITTEN = 1;
 // process.env.COMMENT https://comment.example.test
-const urls = ['https://user:pw@API.example.test:8443/a', `wss://live.example.test/${process.env.ID}`];
+const urls = ['https://user:pw@API.example.test:8443/a',
+    `wss://live.example.test/${process.env.ID}`];
 const more = ["see http://[::1]/ or http://localhost.", `https://${host}/`, 'file:///a.b'];
 const env = process.env; env.ALIASED; other.env.NO;
 """
