@@ -6,7 +6,8 @@ static bool can_end(const struct token *token)
 {
     switch (token->kind) {
     case TOKEN_WORD:
-        return !syntax_is_one_of(token->text, "extends implements keyof typeof readonly infer is "
+        return !islower(token->text.data[0]) ||
+               !syntax_is_one_of(token->text, "extends implements keyof typeof readonly infer is "
                                               "new as satisfies in unique await");
     case TOKEN_STRING:
     case TOKEN_TEMPLATE:

@@ -25,7 +25,7 @@ struct api_facts {
     struct header *header;
 };
 
-/* Sets text aside until a finish. Beyond a few megabytes in all, it is kept compressed. */
+/* Sets text aside until a finish. Beyond some megabytes in all, it is kept compressed. */
 struct kept_text *kept_text_new(struct arena *arena, struct bytes text);
 struct bytes kept_text_read(struct arena *arena, const struct kept_text *kept);
 

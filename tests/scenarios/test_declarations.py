@@ -137,7 +137,7 @@ def test_utf16_declarations(tmp_path):
 
 
 def test_megabytes_of_declarations_come_back_whole(tmp_path):
-    filler = "// " + "filler " * 200_000 + "\n"
+    filler = "// " + "filler " * 500_000 + "\n"
     files = {f"p{i}": f"{filler}export const c{i}: 1;" for i in range(9)}
     exports = exports_of(tmp_path, "".join(f"export * from './{name}';" for name in files), **files)
     assert {name: item["line"] for name, item in exports.items()} == {f"c{i}": 2 for i in range(9)}
