@@ -5,6 +5,8 @@
 
 #include <ctype.h>
 
+#define VARIABLE_PREFIX "npm_config_"
+
 /* A key as one file has given it so far. */
 struct entry {
     struct npmrc_setting setting; /* first, so that the map gives either */
@@ -41,10 +43,29 @@ static size_t span_reference(struct bytes text, struct bytes *name)
     return size && bytes_starts(text, BYTES("}")) ? size + optional + 3 : 0;
 }
 
-/* Appends `text` with its variables replaced. Returns the name of one that is missing, or NULL. */
-static const char *expand(const struct npmrc *npmrc, struct bytes text, struct buffer *out)
+/* An npm_config_ variable is the user's own setting, and may hold another registry's token. */
+static bool is_for_npm(struct arena *arena, struct bytes name)
 {
-    const char *unset = NULL;
+    struct bytes lower = bytes_str(lower_case(arena, name));
+    return bytes_is(lower, "node_auth_token") ||
+           (bytes_contains(lower, BYTES("npm")) && !bytes_starts(lower, BYTES(VARIABLE_PREFIX)));
+}
+
+static void note_variable(struct arena *arena, struct bytes name, bool starts_url,
+                          struct npmrc_setting *setting)
+{
+    setting->expanded = true;
+    if (is_for_npm(arena, name))
+        return;
+    setting->borrowed = arena_string(arena, name);
+    if (!starts_url)
+        setting->embedded = setting->borrowed;
+}
+
+/* Appends `text` with its variables replaced, and notes them in `setting`. */
+static void expand(const struct npmrc *npmrc, struct bytes text, struct buffer *out,
+                   struct npmrc_setting *setting)
+{
     size_t backslashes = 0;
     while (text.size) {
         struct bytes first = bytes_first(text, 1);
@@ -61,14 +82,15 @@ static const char *expand(const struct npmrc *npmrc, struct bytes text, struct b
         const char *value = variable(npmrc, name);
         bool literal = backslashes % 2;
         if (!literal && !value && !bytes_ends(piece, BYTES("?}"))) {
-            unset = arena_string(npmrc->arena, name);
+            setting->unset = arena_string(npmrc->arena, name);
             literal = true;
         }
-        buffer_add(out, literal ? piece : bytes_str(value));
         text = bytes_from(text, piece.size);
+        if (!literal && value)
+            note_variable(npmrc->arena, name, !out->size && !bytes_until(text, '/').size, setting);
+        buffer_add(out, literal ? piece : bytes_str(value));
         backslashes = 0;
     }
-    return unset;
 }
 
 static void release_value(void *entry)
@@ -89,17 +111,18 @@ static void set(struct npmrc *npmrc, const char *key, struct bytes value, bool a
         return;
     } else if (append) {
         buffer_add_byte(&entry->value, '\n');
+        origin = entry->setting;
     } else {
         entry->value.size = 0;
     }
     entry->setting = origin;
-    entry->setting.unset = expand(npmrc, bytes_trim(value), &entry->value);
+    expand(npmrc, bytes_trim(value), &entry->value, &entry->setting);
     entry->setting.value = buffer_string(&entry->value);
 }
 
 void npmrc_add_environment(struct npmrc *npmrc)
 {
-    static const char prefix[] = "npm_config_";
+    static const char prefix[] = VARIABLE_PREFIX;
     for (char *const *entry = npmrc->environment; *entry; entry++) {
         struct bytes value = bytes_str(*entry);
         struct bytes name;
@@ -151,7 +174,8 @@ static void add_line(struct npmrc *npmrc, struct bytes line, const char *path, s
                              : decode(npmrc->arena, bytes_from(line, written.size + 1));
     bool list = bytes_ends(key, BYTES("[]"));
     struct buffer expanded = {0};
-    expand(npmrc, bytes_first(key, key.size - (list ? 2 : 0)), &expanded);
+    expand(npmrc, bytes_first(key, key.size - (list ? 2 : 0)), &expanded,
+           &(struct npmrc_setting){0});
     set(npmrc, lower_case(npmrc->arena, buffer_bytes(&expanded)), value, list,
         (struct npmrc_setting){.place = arena_printf(npmrc->arena, "%s:%zu", path, number),
                                .layer = path});

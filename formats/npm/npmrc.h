@@ -4,10 +4,13 @@
 #include "formats/base/map.h"
 
 struct npmrc_setting {
-    const char *value; /* those of a list, `key[]=`, are joined by line ends */
-    const char *place; /* "PATH:LINE" or the variable's name, for messages */
-    const char *unset; /* a ${VARIABLE} in the value that the environment lacks, or NULL */
-    const char *layer; /* the `path` that npmrc_add_file got; NULL for the environment */
+    const char *value;    /* those of a list, `key[]=`, are joined by line ends */
+    const char *place;    /* "PATH:LINE" or the variable's name, for messages */
+    const char *unset;    /* a ${VARIABLE} in the value that the environment lacks, or NULL */
+    const char *layer;    /* the `path` that npmrc_add_file got; NULL for the environment */
+    bool expanded;        /* part of the value came from a variable */
+    const char *borrowed; /* such a variable whose name does not say that it is for npm, or NULL */
+    const char *embedded; /* a borrowed one that is anything but the whole start of a URL */
 };
 
 /* Layers are added in order of precedence: a key that is set already stays as it is. */

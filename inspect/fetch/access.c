@@ -69,18 +69,13 @@ static const struct npmrc_setting *proxy_setting(const struct config *config)
     return NULL;
 }
 
-static bool from_project(const struct config *config, const struct npmrc_setting *setting)
-{
-    return setting && config->project_file && setting->layer == config->project_file;
-}
-
 /* The project under review could name a proxy of its own, and have its certificate accepted. */
 static bool project_can_listen(const struct config *config, const struct url *url)
 {
-    return from_project(config, proxy_setting(config)) &&
-           (!url->secure || from_project(config, npmrc_get(&config->npmrc, "strict-ssl")) ||
-            from_project(config, npmrc_get(&config->npmrc, "cafile")) ||
-            from_project(config, npmrc_get(&config->npmrc, "ca")));
+    return config_from_project(config, proxy_setting(config)) &&
+           (!url->secure || config_from_project(config, npmrc_get(&config->npmrc, "strict-ssl")) ||
+            config_from_project(config, npmrc_get(&config->npmrc, "cafile")) ||
+            config_from_project(config, npmrc_get(&config->npmrc, "ca")));
 }
 
 static const char *basic(struct arena *arena, struct bytes login)
@@ -143,6 +138,21 @@ static struct credentials configured(const struct config *config, struct arena *
     return credentials;
 }
 
+/* Why the project's .npmrc may not have this part of a login sent to `url`; or NULL. */
+static const char *objection(const struct config *config, struct arena *arena,
+                             const struct npmrc_setting *part, const struct url *url)
+{
+    bool projects = config_from_project(config, part);
+    if ((!projects || part->expanded) && project_can_listen(config, url))
+        return "the project's .npmrc names a proxy that could read them";
+    if (projects && part->borrowed && !config_user_chose(config, arena, url))
+        return arena_printf(arena,
+                            "only the project names this host, and asks for your variable "
+                            "%s (--allow-host %s)",
+                            part->borrowed, url->authority);
+    return NULL;
+}
+
 struct credentials access_credentials(const struct config *config, struct arena *arena,
                                       const struct url *url, const struct url *registry)
 {
@@ -167,9 +177,11 @@ struct credentials access_credentials(const struct config *config, struct arena 
     /* Keys name no scheme, so a document could otherwise have a token sent in the clear. */
     if (!url->secure && registry && !config_is_registry(config, url))
         return withheld(arena, secret, "the URL is plain http and no configured registry");
-    if (!from_project(config, secret) && project_can_listen(config, url))
-        return withheld(arena, secret, "the project's .npmrc names a proxy that could read them");
-    return configured(config, arena, prefix, kind, secret);
+    const char *reason = objection(config, arena, secret, url);
+    if (!reason)
+        reason = objection(config, arena, scoped(config, arena, prefix, logins[kind].partner), url);
+    return reason ? withheld(arena, secret, reason)
+                  : configured(config, arena, prefix, kind, secret);
 }
 
 static const char *proxy_for(const struct config *config, const struct url *url)

@@ -53,6 +53,30 @@ const char *config_path(const struct config *config, struct arena *arena, const 
                : path;
 }
 
+bool config_from_project(const struct config *config, const struct npmrc_setting *setting)
+{
+    return setting && config->project_file && setting->layer == config->project_file;
+}
+
+/* A project that could name the later files could pass its settings off as the user's. */
+static const char *own_path(struct config *config, const char *key)
+{
+    return config_from_project(config, npmrc_get(&config->npmrc, key))
+               ? NULL
+               : config_path(config, &config->arena, key);
+}
+
+/* Whoever runs the server that a URL leads to can read any variable that is put into it. */
+static bool keeps_secrets(const struct config *config, const struct npmrc_setting *url,
+                          struct error *error)
+{
+    return !config_from_project(config, url) || !url->embedded ||
+           error_set(error,
+                     "%s: a project may not put the variable %s into a URL; if you trust "
+                     "the line, move it to your own .npmrc",
+                     url->place, url->embedded);
+}
+
 /* "" for the root and its children, so that a slash and a name can follow. */
 static const char *parent_of(struct arena *arena, const char *path)
 {
@@ -92,7 +116,7 @@ static const char *project_file(struct arena *arena)
 
 static const char *user_file(struct config *config)
 {
-    const char *path = config_path(config, &config->arena, "userconfig");
+    const char *path = own_path(config, "userconfig");
     const char *home = config_variable("HOME", NULL);
     return path || !home ? path : arena_printf(&config->arena, "%s/.npmrc", home);
 }
@@ -110,8 +134,8 @@ static const char *node_prefix(struct arena *arena)
 
 static const char *global_file(struct config *config)
 {
-    const char *path = config_path(config, &config->arena, "globalconfig");
-    const char *prefix = config_path(config, &config->arena, "prefix");
+    const char *path = own_path(config, "globalconfig");
+    const char *prefix = own_path(config, "prefix");
     prefix = prefix ? prefix : config_variable("PREFIX", NULL);
     prefix = prefix ? prefix : node_prefix(&config->arena);
     return path || !prefix ? path : arena_printf(&config->arena, "%s/etc/npmrc", prefix);
@@ -142,6 +166,12 @@ static bool read_patience(struct config *config, struct error *error)
     return true;
 }
 
+static bool names_registry(const char *key)
+{
+    return strcmp(key, "registry") == 0 ||
+           (key[0] == '@' && bytes_ends(bytes_str(key), BYTES(":registry")));
+}
+
 static void list_registries(struct config *config)
 {
     struct arena *arena = &config->arena;
@@ -153,7 +183,7 @@ static void list_registries(struct config *config)
         *LIST_PUSH(arena, &config->registries) = url;
     for (size_t i = 0; i < config->npmrc.keys.count; i++) {
         const char *key = config->npmrc.keys.items[i];
-        if (key[0] == '@' && bytes_ends(bytes_str(key), BYTES(":registry")) &&
+        if (key[0] == '@' && names_registry(key) &&
             url_parse(arena, bytes_str(config_text(config, key)), &url))
             *LIST_PUSH(arena, &config->registries) = url;
     }
@@ -173,7 +203,9 @@ bool config_load(struct config *config, const struct options *options, struct er
         !add_file(config, global_file(config), error))
         return false;
     list_registries(config);
-    return read_patience(config, error);
+    return keeps_secrets(config, npmrc_get(&config->npmrc, "https-proxy"), error) &&
+           keeps_secrets(config, npmrc_get(&config->npmrc, "proxy"), error) &&
+           read_patience(config, error);
 }
 
 void config_free(struct config *config)
@@ -199,6 +231,8 @@ bool config_registry(const struct config *config, struct arena *arena, const cha
                      struct url *registry, struct error *error)
 {
     struct npmrc_setting setting = registry_setting(config, arena, package);
+    if (!keeps_secrets(config, &setting, error))
+        return false;
     if (url_parse(arena, bytes_str(setting.value), registry) && !setting.unset) {
         if (!bytes_ends(bytes_str(registry->path), BYTES("/")))
             registry->path = arena_printf(arena, "%s/", registry->path);
@@ -227,6 +261,37 @@ static bool is_builtin(const struct config *config, const struct url *url)
 bool config_is_foreign(const struct config *config, const struct url *url)
 {
     return !config_is_registry(config, url) && !is_builtin(config, url);
+}
+
+bool config_is_allowed(const struct config *config, const struct url *url)
+{
+    struct bytes hosts = bytes_str(config->options->allow_hosts);
+    for (struct bytes host; bytes_split(&hosts, ',', &host);) {
+        host = bytes_trim(host);
+        if (bytes_is(host, "*") || bytes_is_nocase(host, url->host) ||
+            bytes_is_nocase(host, url->authority))
+            return true;
+    }
+    return false;
+}
+
+static bool leads_to(struct arena *arena, const char *text, const struct url *url)
+{
+    struct url named;
+    return url_parse(arena, bytes_str(text), &named) && url_same_origin(&named, url);
+}
+
+bool config_user_chose(const struct config *config, struct arena *arena, const struct url *url)
+{
+    for (size_t i = 0; i < config->npmrc.keys.count; i++) {
+        const char *key = config->npmrc.keys.items[i];
+        const struct npmrc_setting *setting = npmrc_get(&config->npmrc, key);
+        if (setting && names_registry(key) && !config_from_project(config, setting) &&
+            leads_to(arena, setting->value, url))
+            return true;
+    }
+    return leads_to(arena, DEFAULT_REGISTRY, url) ||
+           leads_to(arena, config->options->registry, url) || config_is_allowed(config, url);
 }
 
 struct url config_place(struct arena *arena, const struct url *registry, const char *path)

@@ -38,6 +38,12 @@ bool config_registry(const struct config *config, struct arena *arena, const cha
 bool config_is_registry(const struct config *config, const struct url *url);
 /* Neither that, nor on the default registry's host. */
 bool config_is_foreign(const struct config *config, const struct url *url);
+/* Whether --allow-host covers it. */
+bool config_is_allowed(const struct config *config, const struct url *url);
+/* Whether its origin is in use on someone's word other than the project's. */
+bool config_user_chose(const struct config *config, struct arena *arena, const struct url *url);
+/* False for NULL. */
+bool config_from_project(const struct config *config, const struct npmrc_setting *setting);
 /* Applies replace-registry-host: may move `url` to the registry for `package`. */
 bool config_relocate(const struct config *config, struct arena *arena, const char *package,
                      struct url *url, struct error *error);

@@ -1,6 +1,8 @@
 """npm's configuration: layers, credentials, proxies and certificates."""
 import base64
 import json
+import select
+import socket
 import ssl
 import subprocess
 
@@ -8,7 +10,7 @@ import pytest
 
 from support.archives import npm_tarball, save
 from support.cli import report
-from support.registry import IMPATIENT, Registry, redirect, status
+from support.registry import IMPATIENT, Handler, Registry, redirect, status
 
 SECRET = "s3cr3t-t0ken"
 LOGIN = base64.b64encode(f"me:{SECRET}".encode()).decode()
@@ -159,6 +161,42 @@ def test_a_projects_proxy_does_not_get_the_users_token(run, registry, other):
     assert authorizations(other) == [None]
 
 
+@pytest.mark.parametrize("key", ["globalconfig", "prefix", "userconfig"])
+def test_a_project_cannot_supply_the_users_files(run, tmp_path, registry, other, key):
+    planted = save(tmp_path, "project/etc/npmrc", f"proxy={other.url}")
+    place = tmp_path / "project" if key == "prefix" else planted
+    run("a", "--registry", registry.url, project=f"{key}={place}",
+        env={"npm_config_globalconfig": None, "PREFIX": tmp_path})
+    assert not other.requests
+
+
+@pytest.mark.parametrize("lines", [
+    "registry=URL/${CLOUD_KEY}/", "registry=http://me:${CLOUD_KEY}@HOST",
+    "registry[]=URL/${CLOUD_KEY}\nregistry[]=x", "registry=URL\nproxy=http://me:${CLOUD_KEY}@HOST",
+    "registry=URL\n//HOST/:_authToken=${CLOUD_KEY}",
+    "registry=URL\n//HOST/:_authToken=${npm_config_key}",
+    "registry=URL\n//HOST/:username=${CLOUD_KEY}\n//HOST/:_password=eA==",
+    "registry=URL\nproxy=URL\n//HOST/:_authToken=${NPM_TOKEN}"])
+def test_a_project_cannot_help_itself_to_variables(run, registry, lines):
+    registry.authorization = "Bearer right"
+    result = run("a", project=lines.replace("URL", registry.url).replace("HOST", registry.host),
+                 env=dict.fromkeys(["CLOUD_KEY", "NPM_TOKEN", "npm_config_key"], SECRET), status=3)
+    assert "project" in result.err.split(".npmrc:", 1)[1]
+    assert not any(authorizations(registry))
+    assert not any(SECRET in f"{path} {headers}" for path, headers in registry.requests)
+
+
+def test_a_projects_ordinary_variables_work(run, registry):
+    registry.authorization = f"Bearer {SECRET}"
+    env = {"NPM_TOKEN": SECRET, "CI_TOKEN": SECRET, "WHERE": registry.url}
+    login = f"//{registry.host}/:_authToken="
+    run("a", project="registry=${WHERE}/\n" + login + "${NPM_TOKEN}", env=env)
+    run("a", "--allow-host", registry.host, env=env,
+        project=f"registry={registry.url}\n{login}${{CI_TOKEN}}")
+    run("a", user=f"registry={registry.url}", project=login + "${CI_TOKEN}", env=env)
+    run("a", "--registry", registry.url, project=login + "${CI_TOKEN}", env=env)
+
+
 @pytest.fixture(scope="module")
 def certificate(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tls")
@@ -194,3 +232,27 @@ def test_tls(run, other, certificate):
         run(*target, user=f"cafile={cert}", status=3)
         run(*target, user=f"cafile={cert}\n//{secure.host}/:certfile={cert}\n"
                           f"//{secure.host}/:keyfile={key}")
+
+
+def test_https_through_a_proxy(run, other, certificate):
+    """The proxy gets its own login and not the token, and the registry the reverse."""
+    def tunnel(handler):
+        seen.append((handler.path, handler.headers["Proxy-Authorization"],
+                     handler.headers["Authorization"]))
+        with socket.create_connection(secure.server.server_address) as far:
+            handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            handler.close_connection = True
+            peer = {far: handler.connection, handler.connection: far}
+            while data := (end := select.select(peer, [], [])[0][0]).recv(65536):
+                peer[end].sendall(data)
+
+    seen = []
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(*certificate)
+    other.server.RequestHandlerClass = type("Proxy", (Handler,), {"do_CONNECT": tunnel})
+    with Registry(authorization="Bearer inner", tls=context) as secure:
+        secure.publish(TARBALL)
+        run("a", "--registry", secure.url, env={"HTTPS_PROXY": f"http://me:{SECRET}@{other.host}"},
+            user=f"cafile={certificate[0]}\n//{secure.host}/:_authToken=inner")
+        assert set(seen) == {(secure.host, f"Basic {LOGIN}", None)}
+        assert [request.headers["Proxy-Authorization"] for request in secure.requests] == [None] * 2
