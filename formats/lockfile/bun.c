@@ -46,9 +46,10 @@ static bool read_tuple(struct lock *lock, const json_t *tuple)
     lock_pin(&entry, id);
     if (!entry.source)
         lock_resolve(&entry, doc_bytes(json_array_get(tuple, 1)));
-    struct bytes last = doc_bytes(json_array_get(tuple, json_array_size(tuple) - 1));
-    if (json_array_size(tuple) > 2 && bytes_starts(last, BYTES("sha")))
-        entry.integrity = last;
+    struct bytes integrity =
+        doc_bytes(json_array_get(tuple, json_is_string(json_array_get(tuple, 1)) ? 3 : 2));
+    if (bytes_starts(integrity, BYTES("sha")))
+        entry.integrity = integrity;
     return lock_add(lock, &entry);
 }
 

@@ -24,6 +24,9 @@ static bool read_entry(struct lock *lock, const json_t *item, const char *bundle
     struct bytes version, resolved;
     if (!json_is_object(item))
         return error_set(lock->error, "it is not an object");
+    /* npm takes any value that JavaScript finds true. */
+    if (json_object_get(item, "link") && !json_is_boolean(json_object_get(item, "link")))
+        return error_set(lock->error, "\"link\" is neither true nor false");
     if (!lock_text(lock, item, "version", &version) ||
         !lock_text(lock, item, "resolved", &resolved) ||
         !lock_text(lock, item, "integrity", &entry->integrity))
@@ -93,6 +96,12 @@ static void note_aliases(struct lock *lock, const json_t *item, struct map *decl
     }
 }
 
+/* Such a tarball may hold any name, so only a dependent's request for it can explain it. */
+static bool is_direct_tarball(const struct lock_entry *entry)
+{
+    return bytes_is(bytes_str(entry->source), "file") || bytes_is(bytes_str(entry->source), "url");
+}
+
 static bool read_located(struct lock *lock, struct bytes location, const json_t *item,
                          const struct map *declared)
 {
@@ -108,6 +117,8 @@ static bool read_located(struct lock *lock, struct bytes location, const json_t 
     else if (!entry.source && !bytes_equal(entry.name, folder) && !map_get(declared, folder) &&
              !map_get(declared, alias_key(lock, folder, entry.name)))
         entry.alias = folder;
+    if (is_direct_tarball(&entry) && !map_get(declared, folder))
+        entry.alias = folder;
     return lock_add(lock, &entry);
 }
 
@@ -117,8 +128,7 @@ static bool is_locked(const json_t *packages, struct bytes folder, const char *n
     struct buffer path = {0};
     bool found = false;
     for (size_t size = folder.size + 1; !found && size--;) {
-        if (size && size < folder.size &&
-            !bytes_starts(bytes_from(folder, size), BYTES("/node_modules/")))
+        if (size && size < folder.size && folder.data[size] != '/')
             continue;
         path.size = 0;
         buffer_printf(&path, "%.*s%snode_modules/%s", BYTES_ARG(bytes_first(folder, size)),
@@ -131,22 +141,25 @@ static bool is_locked(const json_t *packages, struct bytes folder, const char *n
 
 /*
  * Deleting an entry must not take a package out of the verdict: `npm install` would still fetch it.
- * npm itself leaves out what optional and bundling packages need, and what linked folders do.
+ * npm itself leaves out what optional and bundling packages need, and folders outside the project.
  */
 static bool add_unlocked(struct lock *lock, const json_t *packages, struct bytes location,
                          const json_t *item)
 {
-    if ((location.size && !bytes_starts(location, BYTES("node_modules/"))) ||
+    if (bytes_starts(location, BYTES("..")) || bytes_starts(location, BYTES("/")) ||
         flag(item, "optional") || flag(item, "inBundle") || flag(item, "extraneous") ||
         json_object_get(item, "bundleDependencies"))
         return true;
     const char *name;
     json_t *spec;
-    json_object_foreach (json_object_get(item, "dependencies"), name, spec)
-        if (!is_locked(packages, location, name) &&
-            !json_object_get(json_object_get(item, "optionalDependencies"), name) &&
-            !lock_add(lock, &(struct lock_entry){bytes_str(name), .source = "unknown"}))
-            return false;
+    const char *const groups[] = {"dependencies",
+                                  folder_name(location).size ? NULL : "devDependencies", NULL};
+    for (const char *const *group = groups; *group; group++)
+        json_object_foreach (json_object_get(item, *group), name, spec)
+            if (!is_locked(packages, location, name) &&
+                !json_object_get(json_object_get(item, "optionalDependencies"), name) &&
+                !lock_add(lock, &(struct lock_entry){bytes_str(name), .source = "unknown"}))
+                return false;
     return true;
 }
 

@@ -108,6 +108,9 @@ static bool read_document(struct lock *lock, const json_t *root)
     /* What an install would use must be among what is verified. */
     json_object_foreach (json_object_get(root, "snapshots"), key, item) {
         struct bytes id = bytes_until(bytes_str(key), '(');
+        if (json_object_get(item, "resolution"))
+            return error_set(lock->error, "%.*s has a resolution under snapshots",
+                             BYTES_ARG(bytes_until(id, ':')));
         if (!json_object_getn(packages, (const char *)id.data, id.size) &&
             !json_object_get(packages, key))
             return error_set(lock->error, "%.*s is under snapshots but not under packages",

@@ -10,6 +10,14 @@ struct block {
     struct bytes patterns;
     struct bytes version, resolved, integrity;
     size_t indent; /* of its fields */
+    bool in_dependencies;
+    struct wants *wants;
+};
+
+/* The patterns that have an entry, and those that entries depend on. */
+struct wants {
+    struct map locked;
+    LIST_OF(struct bytes) needed;
 };
 
 static bool at_line_end(struct bytes rest)
@@ -61,6 +69,7 @@ static struct bytes integrity_of(struct lock *lock, const struct block *block)
 
 static bool add_pattern(struct lock *lock, const struct block *block, struct bytes pattern)
 {
+    map_add(&lock->arena, &block->wants->locked, pattern);
     struct lock_entry entry = {.name = spec_take_name(&pattern)};
     if (bytes_consume(&pattern, BYTES("npm:")))
         entry.name = spec_take_name(&pattern);
@@ -108,8 +117,13 @@ static bool read_field(struct lock *lock, struct block *block, struct bytes rest
         return false;
     if (!at_line_end(rest))
         return error_set(lock->error, "expected one name and one value");
-    if (indent > block->indent)
+    if (indent > block->indent) {
+        if (block->in_dependencies)
+            *LIST_PUSH(&lock->arena, &block->wants->needed) = bytes_str(
+                arena_printf(&lock->arena, "%.*s@%.*s", BYTES_ARG(key), BYTES_ARG(value)));
         return true;
+    }
+    block->in_dependencies = bytes_is(key, "dependencies");
     if (bytes_is(key, "version"))
         block->version = value;
     else if (bytes_is(key, "resolved"))
@@ -119,12 +133,25 @@ static bool read_field(struct lock *lock, struct block *block, struct bytes rest
     return true;
 }
 
+/* Yarn resolves afresh a dependency whose entry was deleted. */
+static bool add_unlocked(struct lock *lock, const struct wants *wants)
+{
+    for (size_t i = 0; i < wants->needed.count; i++) {
+        struct bytes pattern = wants->needed.items[i];
+        if (!map_get(&wants->locked, pattern) &&
+            !lock_add(lock, &(struct lock_entry){spec_take_name(&pattern), .source = "unknown"}))
+            return false;
+    }
+    return true;
+}
+
 bool lock_read_yarn(struct lock *lock, struct bytes text)
 {
     lock->format = "yarn-lock";
     if (!bytes_trim(text).size)
         return error_set(lock->error, "it is empty");
-    struct block block = {0};
+    struct wants wants = {0};
+    struct block block = {.wants = &wants};
     size_t number = 1;
     for (struct bytes line; bytes_line(&text, &line); number++) {
         /* Yarn ends a comment at a lone CR, and would read what follows it. */
@@ -141,9 +168,9 @@ bool lock_read_yarn(struct lock *lock, struct bytes text)
             continue;
         if (!add_block(lock, &block))
             return false;
-        block = (struct block){number, line};
+        block = (struct block){number, line, .wants = &wants};
     }
-    return add_block(lock, &block);
+    return add_block(lock, &block) && add_unlocked(lock, &wants);
 }
 
 static bool read_berry_entry(struct lock *lock, const json_t *item)

@@ -3,13 +3,8 @@
 #include "inspect/commands/commands.h"
 #include "inspect/scan/examine.h"
 #include "inspect/tree/tree.h"
+#include "inspect/verify/checks.h"
 #include "inspect/verify/inner.h"
-
-static bool names_a_check(const struct options *options)
-{
-    return options->sha256 || options->integrity || options->checksums || options->attestations ||
-           options->repository;
-}
 
 /* A digest that is not named here is computed when a check finds that it needs it. */
 static struct request narrowest_request(const struct options *options, const struct source *source)
@@ -22,24 +17,32 @@ static struct request narrowest_request(const struct options *options, const str
         request.digests |= DIGEST_BIT(kind);
     if (options->attestations || source->registry)
         request.analyses |= ANALYSIS_BIT(ANALYSIS_PACKAGE);
-    if (!names_a_check(options)) {
+    if (!checks_are_named(options)) {
         request.analyses |= ANALYSIS_BIT(ANALYSIS_NATIVES) | ANALYSIS_BIT(ANALYSIS_LISTS);
         request.digests |= DIGEST_BIT(DIGEST_SHA256);
     }
     return request;
 }
 
-/* Exit status 0 must mean that something was verified, not that nothing was tried. */
-static void demand_an_answer(json_t *report)
+/*
+ * Exit status 0 must mean that something was verified, not that nothing was tried. What an archive
+ * says about itself is an answer, but not to where it came from.
+ */
+static void judge_origin(json_t *report)
 {
+    bool examined = false;
     size_t i;
     const json_t *check;
-    json_array_foreach (doc_at(report, "checks"), i, check)
-        if (!doc_text_is(check, "status", "unavailable") ||
-            json_is_true(doc_at(check, "requested")))
+    json_array_foreach (doc_at(report, "checks"), i, check) {
+        bool inner = inner_is_check(check);
+        bool answered = !doc_text_is(check, "status", "unavailable");
+        if (!inner && (answered || json_is_true(doc_at(check, "requested"))))
             return;
-    report_check(report, "origin", CHECK_UNAVAILABLE, true,
-                 "nothing was verified; give --sha256, --checksums or --attestations");
+        examined |= answered;
+    }
+    report_check(report, "origin", CHECK_UNAVAILABLE, !examined,
+                 "%s; give --sha256, --checksums or --attestations",
+                 examined ? "nothing outside the archive vouches for it" : "nothing was verified");
 }
 
 static json_t *verify_archive(struct fetcher *fetcher, const struct source *source,
@@ -53,7 +56,7 @@ static json_t *verify_archive(struct fetcher *fetcher, const struct source *sour
         inner_add_checks(report);
     else
         report_not_checked(report, "Bundled lists and code signatures were not checked.");
-    demand_an_answer(report);
+    judge_origin(report);
     return report;
 }
 
@@ -63,13 +66,12 @@ static json_t *verify_target(struct fetcher *fetcher, const char *target,
     struct source source;
     json_t *report = NULL;
     enum fetched fetched = fetch_target(fetcher, target, &source, error);
-    /* An option that names a check is about the file itself, even if that is a lockfile. */
     if (fetched != FETCHED_OK)
         report = examine_failure(&source, fetched, error);
-    else if (!names_a_check(options) && tree_is_lockfile(&source))
+    else if (tree_is_lockfile(&source))
         report = tree_examine_lockfile(fetcher, &source, options, error);
     else if (options->installed)
-        error_set(error, "--installed needs a lockfile, and no digest or attestation option");
+        error_set(error, "--installed needs a lockfile");
     else
         report = verify_archive(fetcher, &source, options, error);
     source_close(&source);

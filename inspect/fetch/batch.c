@@ -27,6 +27,21 @@ struct item {
     bool guessed;        /* the URL is the customary one, and the packument may know better */
 };
 
+/* A record under this key says that the registry gave these bytes for this name and version. */
+static const char *release_key(struct item *item)
+{
+    const struct package_ref *package = item->package;
+    return arena_printf(&item->arena, "release %s%s%s@%s %s", item->registry.origin,
+                        item->registry.path, package->name, package->version, package->integrity);
+}
+
+/* The caches alone cannot tell, since they hold bytes from any source. */
+static bool known_on_registry(struct item *item)
+{
+    struct record record;
+    return cache_recall(&item->batch->fetcher->cache, &item->arena, release_key(item), &record);
+}
+
 static void hand_over(struct item *item)
 {
     struct batch *batch = item->batch;
@@ -47,6 +62,19 @@ static void hand_over(struct item *item)
     free(item);
 }
 
+static void conclude(struct item *item)
+{
+    struct delivery *result = &item->download.result;
+    enum fetched outcome = result->outcome;
+    result->on_registry = item->foreign && outcome == FETCHED_OK;
+    if (result->on_registry)
+        cache_note(&item->batch->fetcher->cache, release_key(item),
+                   (struct record){.body = bytes_str(item->package->integrity)});
+    else if (item->foreign && !download_from_cache(&item->download, true))
+        result->outcome = outcome;
+    hand_over(item);
+}
+
 static void looked_up(void *context, struct lookup *lookup)
 {
     struct item *item = context;
@@ -57,7 +85,7 @@ static void looked_up(void *context, struct lookup *lookup)
         return;
     }
     item->download.result.error = lookup->error;
-    hand_over(item);
+    conclude(item);
 }
 
 static void downloaded(struct download *download)
@@ -67,7 +95,7 @@ static void downloaded(struct download *download)
         item->guessed = false;
         registry_lookup(download->fetcher, item->package->name, false, looked_up, item);
     } else {
-        hand_over(item);
+        conclude(item);
     }
 }
 
@@ -86,18 +114,6 @@ static bool aim_by_name(struct item *item, struct error *error)
     return url_parse(arena, bytes_str(url), &item->download.request.url);
 }
 
-static bool is_allowed(const struct options *options, const struct url *url)
-{
-    struct bytes hosts = bytes_str(options->allow_hosts);
-    for (struct bytes host; bytes_split(&hosts, ',', &host);) {
-        host = bytes_trim(host);
-        if (bytes_is(host, "*") || bytes_is_nocase(host, url->host) ||
-            bytes_is_nocase(host, url->authority))
-            return true;
-    }
-    return false;
-}
-
 static bool aim(struct item *item, struct error *error)
 {
     const struct package_ref *package = item->package;
@@ -114,7 +130,7 @@ static bool aim(struct item *item, struct error *error)
         return error_set(error, "its source is not a valid http(s) URL");
     if (!config_relocate(config, &item->arena, NULL, url, error))
         return false;
-    if (!config_is_foreign(config, url) || is_allowed(config->options, url))
+    if (!config_is_foreign(config, url) || config_is_allowed(config, url))
         return true;
     item->foreign = url->authority;
     return sri_strongest(bytes_str(package->integrity), &kind)
@@ -134,9 +150,16 @@ static void start(struct batch *batch, const struct package_ref *package, size_t
         .batch = batch,
         .package = package,
     };
-    struct error *error = &item->download.result.error;
-    if (fetcher_prepare(batch->fetcher, error) && !download_from_cache(&item->download, true) &&
-        aim(item, error))
+    struct delivery *result = &item->download.result;
+    if (!fetcher_prepare(batch->fetcher, &result->error)) {
+        hand_over(item);
+        return;
+    }
+    bool aimed = aim(item, &result->error);
+    bool stands_in = aimed && item->foreign;
+    result->on_registry = stands_in && known_on_registry(item);
+    bool cached = (!stands_in || result->on_registry) && download_from_cache(&item->download, true);
+    if (aimed && !cached)
         download_start(&item->download);
     else
         hand_over(item);
@@ -164,9 +187,4 @@ bool batch_is_foreign(struct fetcher *fetcher, const char *url)
                    config_is_foreign(&fetcher->config, &parsed);
     arena_free(&arena);
     return foreign;
-}
-
-const char *batch_shown_url(struct arena *arena, const char *url)
-{
-    return url_redact(arena, bytes_str(url));
 }

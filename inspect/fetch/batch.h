@@ -22,7 +22,7 @@ struct delivery {
     struct source source; /* labelled name@version; at offset 0 */
     struct digest digest; /* of its bytes: by the integrity's algorithm, otherwise SHA-512 */
     bool checked;         /* `digest` matches the integrity; false if there was no usable one */
-    bool cached;          /* from our cache or npm's */
+    bool on_registry;     /* its URL is foreign, and these bytes are the registry's name@version */
 };
 
 /*
@@ -40,5 +40,3 @@ void batch_fetch(struct fetcher *fetcher, const struct package_ref *packages, si
 
 /* True unless `url` is http(s) on the origin of a configured registry or of the default one. */
 bool batch_is_foreign(struct fetcher *fetcher, const char *url);
-/* `url` without user, password, query and fragment: the only form that a report may hold. */
-const char *batch_shown_url(struct arena *arena, const char *url);

@@ -68,15 +68,25 @@ static int open_regular(const char *path)
     return -1;
 }
 
-static bool has_digest(int fd, const struct digest *expected)
+bool cache_hash_file(int fd, enum digest_kind kind, struct digest *digest)
 {
     uint8_t chunk[CHUNK_SIZE];
-    struct hasher *hasher = hasher_new(expected->kind);
-    ssize_t size;
-    for (off_t at = 0; (size = pread(fd, chunk, sizeof chunk, at)) > 0; at += size)
+    struct stat status;
+    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    struct hasher *hasher = hasher_new(kind);
+    ssize_t size = 0;
+    for (off_t at = 0; at < status.st_size && (size = pread(fd, chunk, sizeof chunk, at)) > 0;
+         at += size)
         hasher_add(hasher, bytes_of(chunk, (size_t)size));
-    struct digest actual = hasher_finish(hasher);
-    return size == 0 && digest_equal(&actual, expected);
+    *digest = hasher_finish(hasher);
+    return size >= 0;
+}
+
+static bool has_digest(int fd, const struct digest *expected)
+{
+    struct digest actual;
+    return cache_hash_file(fd, expected->kind, &actual) && digest_equal(&actual, expected);
 }
 
 static int open_checked(const char *path, const struct digest *digest)

@@ -34,3 +34,6 @@ struct record {
 bool cache_recall(const struct cache *cache, struct arena *arena, const char *key,
                   struct record *record);
 void cache_note(struct cache *cache, const char *key, struct record record);
+
+/* Leaves the offset alone. False unless `fd` is a regular file that can be read. */
+bool cache_hash_file(int fd, enum digest_kind kind, struct digest *digest);

@@ -111,9 +111,8 @@ static bool take_cached(struct download *download, struct bytes integrity, bool 
     struct delivery *result = &download->result;
     result->source.fd =
         cache_find(&download->fetcher->cache, integrity, in_npm_too, &result->digest);
-    result->cached = result->source.fd >= 0;
-    result->outcome = result->cached ? FETCHED_OK : FETCHED_FAILED;
-    return result->cached;
+    result->outcome = result->source.fd >= 0 ? FETCHED_OK : FETCHED_FAILED;
+    return result->outcome == FETCHED_OK;
 }
 
 bool download_from_cache(struct download *download, bool in_npm_too)

@@ -55,19 +55,25 @@ static void flag_integrity(struct survey *survey)
     group_report(survey, &weak, TREE_WEAK_INTEGRITY, "pinned by SHA-1 only");
 }
 
-static void flag_hosts(struct survey *survey)
+static bool is_mirrored(const struct node *node)
+{
+    return node->on_registry && !node->weak && doc_text_is(node->package, "status", "verified");
+}
+
+static void flag_hosts(struct survey *survey, bool mirrored)
 {
     struct map by_origin = {0};
     LIST_OF(struct group *) groups = {0};
     for (size_t i = 0; i < survey->nodes.count; i++) {
         const struct node *node = &survey->nodes.items[i];
         const char *text = doc_text(node->package, "url");
-        if (!text || !is_downloaded(node) || !batch_is_foreign(survey->fetcher, text))
+        if (!text || !is_downloaded(node) || is_mirrored(node) != mirrored ||
+            !batch_is_foreign(survey->fetcher, text))
             continue;
         struct url url;
         const char *origin = url_parse(&survey->arena, bytes_str(text), &url)
                                  ? url.origin
-                                 : batch_shown_url(&survey->arena, text);
+                                 : url_redact(&survey->arena, bytes_str(text));
         void **slot = map_slot(&survey->arena, &by_origin, bytes_str(origin));
         if (!*slot) {
             struct group *group = ARENA_NEW(&survey->arena, struct group);
@@ -77,27 +83,31 @@ static void flag_hosts(struct survey *survey)
         group_add(survey, *slot, node);
     }
     for (size_t i = 0; i < groups.count; i++)
-        group_report(survey, groups.items[i], TREE_FOREIGN_HOST,
-                     arena_printf(&survey->arena, "from %s, which is not a configured registry",
-                                  groups.items[i]->path));
+        group_report(survey, groups.items[i], mirrored ? TREE_MIRROR_HOST : TREE_FOREIGN_HOST,
+                     arena_printf(&survey->arena, "from %s, %s", groups.items[i]->path,
+                                  mirrored ? "with the configured registry's bytes"
+                                           : "which is not a configured registry"));
 }
 
 static void flag_aliases(struct survey *survey, const struct node *node)
 {
     const json_t *aliases = doc_at(node->package, "undeclared_aliases");
+    const char *what = doc_text_is(node->package, "source", "registry") ? "alias" : "file or URL";
     for (size_t i = 0; i < json_array_size(aliases); i++)
         survey_finding(survey, node, TREE_UNDECLARED_ALIAS, NULL,
                        arena_printf(&survey->arena,
-                                    "is installed as %.*s, but no dependent asks for that alias",
-                                    BYTES_ARG(doc_bytes(json_array_get(aliases, i)))));
+                                    "is installed as %.*s, but no dependent asks for that %s",
+                                    BYTES_ARG(doc_bytes(json_array_get(aliases, i))), what));
 }
 
 void survey_flag_entries(struct survey *survey)
 {
     if (!survey_is_berry(survey))
         flag_integrity(survey);
-    if (survey->format)
-        flag_hosts(survey);
+    if (survey->format) {
+        flag_hosts(survey, false);
+        flag_hosts(survey, true);
+    }
     for (size_t i = 0; i < survey->nodes.count; i++)
         flag_aliases(survey, &survey->nodes.items[i]);
 }

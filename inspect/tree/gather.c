@@ -1,13 +1,13 @@
 /* Gets every tarball of a tree, and keeps --jobs workers reading them while more arrive. */
 #include "formats/base/memory.h"
 #include "formats/base/sri.h"
+#include "inspect/fetch/cache.h"
 #include "inspect/tree/survey.h"
 #include "inspect/tree/tarball.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* More would gain nothing, and each holds a descriptor. */
@@ -56,6 +56,7 @@ static void receive(struct gathering *gathering, struct node *node, struct deliv
     node->outcome = delivery->outcome;
     if (delivery->outcome == FETCHED_OK) {
         node->checked = delivery->checked;
+        node->on_registry = delivery->on_registry;
         node->weak = delivery->checked && delivery->digest.kind == DIGEST_SHA1;
         /* One more than --jobs, so that no core waits for the next fork. */
         if (gathering->busy_count == MOST_WORKERS ||
@@ -78,21 +79,6 @@ static void deliver(void *context, struct delivery *delivery)
     receive(gathering, gathering->wanted_by.items[delivery->index], delivery);
 }
 
-static bool hash_file(int fd, enum digest_kind kind, struct digest *digest, struct error *error)
-{
-    struct stat status;
-    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
-        return error_set(error, "it is not a regular file");
-    struct hasher *hasher = hasher_new(kind);
-    uint8_t chunk[32 * 1024];
-    ssize_t count = 0;
-    for (off_t at = 0; at < status.st_size && (count = pread(fd, chunk, sizeof chunk, at)) > 0;
-         at += count)
-        hasher_add(hasher, bytes_of(chunk, (size_t)count));
-    *digest = hasher_finish(hasher);
-    return count >= 0 || error_set(error, "%s", strerror(errno));
-}
-
 /* A "file:" tarball, whose path is relative to the lockfile. */
 static enum fetched open_local(struct survey *survey, const struct node *node,
                                struct delivery *delivery)
@@ -109,11 +95,9 @@ static enum fetched open_local(struct survey *survey, const struct node *node,
     enum digest_kind kind;
     delivery->checked = sri_strongest(integrity, &kind);
     delivery->source.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (delivery->source.fd < 0)
-        error_set(error, "%s", strerror(errno));
-    if (delivery->source.fd < 0 ||
-        !hash_file(delivery->source.fd, kind, &delivery->digest, error)) {
-        error_prefix(error, "%s", path);
+    if (delivery->source.fd < 0 || !cache_hash_file(delivery->source.fd, kind, &delivery->digest)) {
+        error_set(error, "%s: %s", path,
+                  delivery->source.fd < 0 ? strerror(errno) : "it is not a readable, regular file");
         return FETCHED_FAILED;
     }
     if (!delivery->checked || sri_matches(integrity, &delivery->digest))

@@ -294,7 +294,10 @@ static void report_site(struct comparison *comparison, const struct site *site,
 static void report_all(struct comparison *comparison)
 {
     struct buffer detail = {0};
-    enum check status = comparison->uncompared ? CHECK_UNAVAILABLE : CHECK_VERIFIED;
+    size_t omitted = json_array_size(doc_array(comparison->result, "omitted"));
+    /* Any empty folder would pass for an install that left every package out. */
+    bool vacant = omitted && !comparison->matched;
+    enum check status = comparison->uncompared || vacant ? CHECK_UNAVAILABLE : CHECK_VERIFIED;
     buffer_printf(&detail, "%zu files match their tarballs", comparison->matched);
     for (enum difference kind = 0; kind < DIFFERENCES; kind++) {
         for (size_t i = 0; i < comparison->sites.count; i++)
@@ -310,7 +313,6 @@ static void report_all(struct comparison *comparison)
     if (comparison->uncompared)
         buffer_printf(&detail, ", %zu not compared for want of a verified tarball",
                       comparison->uncompared);
-    size_t omitted = json_array_size(doc_array(comparison->result, "omitted"));
     if (omitted)
         buffer_printf(&detail, "; optional, dev or peer packages left out: %zu", omitted);
     doc_set_integer(comparison->result, "matched", comparison->matched);
@@ -334,7 +336,7 @@ static void locate(struct comparison *comparison, const char *named)
 
 void survey_compare_installed(struct survey *survey)
 {
-    if (strcmp(survey->format, "package-lock") != 0) {
+    if (!survey_is_npm(survey)) {
         report_check(survey->report, "installed", CHECK_UNAVAILABLE, true,
                      "only npm's lockfiles say where each package is installed");
         return;

@@ -8,6 +8,7 @@
 #include "inspect/system/file.h"
 #include "inspect/tree/survey.h"
 #include "inspect/tree/tree.h"
+#include "inspect/verify/checks.h"
 
 #include <libgen.h>
 #include <sys/stat.h>
@@ -55,8 +56,7 @@ static json_t *examine_itself(struct fetcher *fetcher, const struct source *sour
                               const struct options *options, struct error *error)
 {
     struct request request = examine_request(options);
-    bool asked = options->sha256 || options->integrity || options->checksums ||
-                 options->attestations || options->repository;
+    bool asked = checks_are_named(options) || options->registry_keys;
     request.analyses = asked ? ANALYSIS_BIT(ANALYSIS_CHECKS) : 0;
     request.jobs = 1;
     return examine_source(fetcher, source, &request, error);
@@ -70,6 +70,14 @@ static json_t *read_confined(const struct source *source, const json_t *report, 
     json_decref(lock);
     error_set(error, "it changed while it was read");
     return NULL;
+}
+
+static void flag_shadowed(struct survey *survey, const char *name)
+{
+    if (survey->folder && strcmp(name, "package-lock.json") == 0 &&
+        access(arena_printf(&survey->arena, "%s/npm-shrinkwrap.json", survey->folder), F_OK) == 0)
+        report_finding(survey->report, &tree_rules[TREE_SHADOWED], name,
+                       "npm installs from the npm-shrinkwrap.json beside it instead");
 }
 
 json_t *tree_examine_lockfile(struct fetcher *fetcher, const struct source *source,
@@ -86,6 +94,7 @@ json_t *tree_examine_lockfile(struct fetcher *fetcher, const struct source *sour
     if (survey.format) {
         survey.folder = folder_of(&survey.arena, source);
         doc_set_text(doc_object(survey.report, "artifact"), "format", survey.format);
+        flag_shadowed(&survey, source->name);
         survey_run(&survey, doc_at(lock, "packages"));
         if (options->installed)
             survey_compare_installed(&survey);

@@ -32,6 +32,15 @@ const struct rule tree_rules[TREE_RULE_COUNT + 1] = {
          "A package comes from a host that is no configured registry",
          "An install would download from that host. Unless --allow-host names it, assay only looks "
          "for the same bytes in the caches and on the configured registry."},
+    [TREE_MIRROR_HOST] =
+        {"tree.mirror-host", SEVERITY_LOW,
+         "A package comes from another host, pinned to the registry's bytes",
+         "Its integrity admits only what the configured registry has under that name and version. "
+         "The host can see or stop an install, but not change it."},
+    [TREE_SHADOWED] = {"tree.shadowed", SEVERITY_MEDIUM, "npm does not use this lockfile",
+                       "An npm-shrinkwrap.json takes the place of the package-lock.json beside it. "
+                       "Verify that one.",
+                       .incomplete = true},
     [TREE_GIT_SOURCE] =
         {"tree.git-source", SEVERITY_MEDIUM, "A package comes from git",
          "It is built at install time, which runs its prepare script, so there are no published "

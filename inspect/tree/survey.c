@@ -2,9 +2,12 @@
 #include "inspect/tree/survey.h"
 
 #include "formats/base/map.h"
+#include "formats/base/sri.h"
 #include "formats/npm/url.h"
 #include "formats/package/package.h"
 #include "inspect/package/ecosystems.h"
+
+#include <ctype.h>
 
 #define BERRY_REASON "Yarn Berry's checksums cover Yarn's own zip files, not the published tarballs"
 
@@ -129,9 +132,28 @@ static void add_inspection(struct survey *survey, struct node *node)
     if (json_array_size(doc_at(node->contents, "package.bundled")))
         json_object_set(node->package, "bundled", doc_at(node->contents, "package.bundled"));
     add_scripts(survey, node);
-    if (!survey->format && json_is_true(doc_at(node->contents, "package.shrinkwrap")))
-        report_not_checked(survey->report, "%s has an npm-shrinkwrap.json, which was not followed.",
-                           node->id);
+}
+
+/*
+ * An install accepts any of several digests of one algorithm, and may prefer an algorithm that is
+ * not known here. Either would let a server send other bytes than the ones that were checked.
+ */
+static bool pins_one_tarball(struct bytes integrity)
+{
+    struct bytes seen[DIGEST_KINDS] = {0};
+    for (struct bytes word; bytes_split(&integrity, ' ', &word);) {
+        enum digest_kind kind;
+        if (!word.size)
+            continue;
+        for (size_t i = 0; i < word.size; i++)
+            if (!isgraph(word.data[i]))
+                return false;
+        if (!sri_strongest(word, &kind) || !bytes_is(bytes_until(word, '-'), digest_name(kind)) ||
+            (seen[kind].size && !bytes_equal(seen[kind], word)))
+            return false;
+        seen[kind] = word;
+    }
+    return true;
 }
 
 static void judge_tarball(struct survey *survey, struct node *node)
@@ -143,9 +165,10 @@ static void judge_tarball(struct survey *survey, struct node *node)
     else if (other)
         conclude(survey, node, TREE_WRONG_PACKAGE, other);
     else if (url_names_another(survey, node))
-        conclude(survey, node, TREE_WRONG_PACKAGE,
-                 arena_printf(&survey->arena, "its URL is that of another package or version: %s",
-                              batch_shown_url(&survey->arena, doc_text(node->package, "url"))));
+        conclude(
+            survey, node, TREE_WRONG_PACKAGE,
+            arena_printf(&survey->arena, "its URL is that of another package or version: %s",
+                         url_redact(&survey->arena, bytes_str(doc_text(node->package, "url")))));
     else if (!node->contents)
         conclude(survey, node, TREE_UNAVAILABLE, node->problem);
     else if (!found)
@@ -153,6 +176,10 @@ static void judge_tarball(struct survey *survey, struct node *node)
     else if (!node->checked)
         set_status(node, "unavailable",
                    survey_is_berry(survey) ? BERRY_REASON : "it has no integrity");
+    else if (!pins_one_tarball(doc_bytes(doc_at(node->package, "integrity"))))
+        conclude(survey, node, TREE_UNAVAILABLE,
+                 "its integrity has several digests of one kind, or one that is not understood, so "
+                 "an install may accept other bytes");
     else
         set_status(node, "verified", node->weak ? "by SHA-1 only" : NULL);
 
@@ -160,6 +187,11 @@ static void judge_tarball(struct survey *survey, struct node *node)
         adopt_findings(survey, node);
     if (node->contents && survey_inspects(survey))
         add_inspection(survey, node);
+    /* npm obeys a package's own shrinkwrap even against a lockfile. The other managers do not. */
+    if ((!survey->format || survey_is_npm(survey)) &&
+        json_is_true(doc_at(node->contents, "package.shrinkwrap")))
+        report_not_checked(survey->report, "%s has an npm-shrinkwrap.json, which was not followed.",
+                           node->id);
 }
 
 struct places {
@@ -211,7 +243,7 @@ static void judge_bundled(struct survey *survey, struct node *node, const struct
 static void judge(struct survey *survey, struct node *node)
 {
     const char *url = doc_text(node->package, "url");
-    url = url ? batch_shown_url(&survey->arena, url) : "";
+    url = url ? url_redact(&survey->arena, bytes_str(url)) : "";
     if (has(node, "source", "git")) {
         conclude(survey, node, TREE_GIT_SOURCE,
                  arena_printf(&survey->arena, "comes from git, which is not fetched: %s", url));
@@ -310,7 +342,7 @@ void survey_run(struct survey *survey, json_t *packages)
     for (size_t i = 0; i < survey->nodes.count; i++) {
         json_t *package = survey->nodes.items[i].package;
         const char *url = doc_text(package, "url");
-        doc_set_text(package, "url", url ? batch_shown_url(&survey->arena, url) : NULL);
+        doc_set_text(package, "url", url ? url_redact(&survey->arena, bytes_str(url)) : NULL);
     }
     doc_set_text(doc_object(survey->report, "tree"), "lockfile", survey->format);
     json_object_set(survey->report, "packages", packages);

@@ -16,6 +16,8 @@ enum tree_rule {
     TREE_NO_INTEGRITY,
     TREE_WEAK_INTEGRITY,
     TREE_FOREIGN_HOST,
+    TREE_MIRROR_HOST,
+    TREE_SHADOWED,
     TREE_GIT_SOURCE,
     TREE_OUTSIDE_LINK,
     TREE_UNDECLARED_ALIAS,
@@ -33,6 +35,7 @@ struct node {
     enum fetched outcome;
     const char *problem; /* why it was not fetched, or not read */
     bool checked, weak;  /* it matched its integrity; that was SHA-1 */
+    bool on_registry;    /* its URL is foreign, and the registry's name@version has its bytes */
     json_t *contents;    /* what its worker gave (tarball.h), or NULL */
 };
 
@@ -49,6 +52,11 @@ struct survey {
 static inline bool survey_inspects(const struct survey *survey)
 {
     return survey->options->command == COMMAND_INSPECT;
+}
+
+static inline bool survey_is_npm(const struct survey *survey)
+{
+    return survey->format && strcmp(survey->format, "package-lock") == 0;
 }
 
 static inline bool survey_is_berry(const struct survey *survey)

@@ -3,6 +3,12 @@
 #include "formats/base/doc.h"
 #include "inspect/verify/rules.h"
 
+bool checks_are_named(const struct options *options)
+{
+    return options->sha256 || options->integrity || options->checksums || options->attestations ||
+           options->repository;
+}
+
 json_t *checks_add_failure(struct scan *scan, const char *id, bool requested, int rule,
                            const struct judgement *judgement)
 {

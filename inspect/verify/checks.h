@@ -38,3 +38,6 @@ void checks_add_comparison(struct scan *scan, const struct comparison *compariso
 /* Adds the check for a judgement that does not hold, and a finding under `rule` if it is broken. */
 json_t *checks_add_failure(struct scan *scan, const char *id, bool requested, int rule,
                            const struct judgement *judgement);
+
+/* Whether an option names a digest or an attestation for the target. */
+bool checks_are_named(const struct options *options);

@@ -3,9 +3,12 @@
 #include "formats/base/doc.h"
 #include "inspect/model/report.h"
 
+#define LISTS_ID "bundled-lists"
+#define SIGNATURES_ID "code-signatures"
+
 static void check_lists(json_t *report)
 {
-    const char *id = "bundled-lists";
+    const char *id = LISTS_ID;
     size_t matched = 0;
     size_t mismatched = 0;
     size_t i;
@@ -31,7 +34,7 @@ static void check_lists(json_t *report)
 
 static void check_signatures(json_t *report)
 {
-    const char *id = "code-signatures";
+    const char *id = SIGNATURES_ID;
     size_t valid = 0;
     size_t trusted = 0;
     size_t broken = 0;
@@ -48,10 +51,14 @@ static void check_signatures(json_t *report)
     if (broken)
         report_check(report, id, CHECK_MISMATCH, false, "broken on %zu of %zu binaries", broken,
                      all);
-    else if (valid)
+    else if (trusted)
         report_check(report, id, CHECK_VERIFIED, false,
                      "intact on %zu of %zu binaries; %zu from a trusted signer", valid, all,
                      trusted);
+    else if (valid)
+        report_check(report, id, CHECK_UNAVAILABLE, false,
+                     "intact on %zu of %zu binaries, but no signer is trusted (--trust)", valid,
+                     all);
     else
         report_check(report, id, CHECK_UNAVAILABLE, false, "no binary has one that names a signer");
 }
@@ -60,4 +67,9 @@ void inner_add_checks(json_t *report)
 {
     check_lists(report);
     check_signatures(report);
+}
+
+bool inner_is_check(const json_t *check)
+{
+    return doc_text_is(check, "id", LISTS_ID) || doc_text_is(check, "id", SIGNATURES_ID);
 }

@@ -215,3 +215,9 @@ def test_every_code_directory_must_be_signed(check):
                                      ["-keyopt", "rsa_padding_mode:pss"]])
 def test_forms_of_cms(check, options):
     assert check(sign_macho(MACHO, SIGNER, cms_options=options)).verdicts[2] == "trusted"
+
+
+def test_verify_does_not_rest_on_a_signer_that_nobody_trusts(tmp_path):
+    target = save(tmp_path, "target", sign_pe(PE, SIGNER))
+    assert report("verify", target, status=3).check("code-signatures")["status"] == "unavailable"
+    report("verify", target, "--trust", save(tmp_path, "roots", ROOT.pem), status=0)

@@ -199,6 +199,7 @@ def test_verify_without_options_checks_the_lists(inspect, tmp_path):
     result = inspect(files, command="verify", status=0)
     assert result.check("bundled-lists")["status"] == "verified"
     assert result.check("code-signatures")["status"] == "unavailable"
+    assert result.check("origin")["status"] == "unavailable"
     text = assay("verify", tmp_path / "a.tgz", status=0).out
     assert "consistency, not origin" in text and "nothing vouches for b\n" in text
     result = inspect({**files, "a": "x"}, "--fail-on", "none", command="verify", status=1)

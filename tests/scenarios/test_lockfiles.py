@@ -96,6 +96,9 @@ def test_a_swapped_tarball_is_named(project, name):
     ("pnpm-lock.yaml", "lockfileVersion: '9.0'\nsnapshots: {a@1.0.0: {}}", "snapshots"),
     ("pnpm-lock.yaml", "lockfileVersion: '9.0'\nimporters: {.: {dependencies: {a: {version: 1}}}}",
      "no packages"),
+    ("pnpm-lock.yaml", "lockfileVersion: '9.0'\npackages: {a@1.0.0(b): {}}\n"
+     "snapshots: {a@1.0.0(b): {resolution: {}}}", "resolution under snapshots"),
+    ("package-lock.json", package_lock({"a": {"link": 1}}), "neither true nor false"),
     pytest.param("pnpm-lock.yaml", "a: " + "[" * 1000, "--limit depth", id="deep"),
     ("bun.lock", '{"lockfileVersion": 1, "packages": {"a": {}}}', "a: "),
     ("bun.lockb", "#!/usr/bin/env bun\n", "--save-text-lockfile"),
@@ -166,7 +169,7 @@ def test_a_foreign_host_is_flagged_and_not_contacted(project):
         result = project.check({"a": project.entry("a", resolved=url)}, status=0)
         project.check({"x": project.entry("a", resolved=url, integrity=integrity(b"x"))}, status=3)
         assert foreign.requests == []
-    assert named(result, "tree.foreign-host") == ["a@1.0.0"]
+    assert named(result, "tree.mirror-host") == ["a@1.0.0"]
     assert "secret" not in result.out + result.err
 
 
@@ -310,3 +313,70 @@ def test_installed_is_unavailable_without_something_to_compare(project, modules)
 def test_a_tarball_that_starts_with_a_lockfile_is_no_lockfile(project):
     content = tgz({"package-lock.json": json.dumps({"lockfileVersion": 3})})
     assert "packages" not in project.check(content, command="inspect", status=0).json
+
+
+def test_a_mirror_is_low_only_for_the_registrys_own_bytes(project):
+    def rules(content, *args, algorithm="sha512"):
+        entry = project.entry("a", resolved=f"{mirror.url}/a/-/a-1.0.0.tgz",
+                              integrity=integrity(content, algorithm))
+        result = project.check(yarn_lock({"a@1": entry}), *args, name="yarn.lock", status=0)
+        return [finding["rule"] for finding in result.findings(severity="medium")]
+    impostor = npm_tarball({"index.js": "other"}, name="a")
+    with Registry() as mirror:
+        project.run(mirror.serve("/cached.tgz", impostor), status=0)
+        assert rules(TARBALLS["a"]) == rules(TARBALLS["a"], "--offline") == []
+        assert rules(impostor) == rules(impostor, "--offline") == ["tree.foreign-host"]
+        assert rules(TARBALLS["a"], algorithm="sha1") == ["tree.foreign-host"]
+
+
+@pytest.mark.parametrize("text, status", [
+    ("{sha1} {sha512} {sha512}", 0), ("{sha512} " + integrity(b"other"), 3),
+    ("{sha512}\t" + integrity(b"other"), 3), ("{sha1} " + integrity(b"other", "sha224"), 3)])
+def test_an_integrity_must_admit_one_tarball_only(project, text, status):
+    text = text.format(sha1=integrity(TARBALLS["a"], "sha1"), sha512=integrity(TARBALLS["a"]))
+    project.check({"a": project.entry("a", integrity=text)}, status=status)
+
+
+def test_buns_integrity_is_the_one_that_bun_reads(project):
+    entry = project.entry("a", integrity=f'{integrity(b"other")}", "{integrity(TARBALLS["a"])}')
+    project.check(bun_lock({"a@1.0.0": entry}), name="bun.lock", status=1)
+
+
+def test_deleted_dev_workspace_and_yarn_entries_are_missed(project):
+    lock = json.loads(package_lock({"a": project.entry("a")}, devDependencies={"dev": "1"}))
+    lock["packages"]["parts/one"] = {"dependencies": {"a": "1", "part": "1"}}
+    assert named(project.check(json.dumps(lock), status=3), "tree.unavailable") == ["dev", "part"]
+    text = yarn_lock({"a@1": project.entry("a")}) + '  dependencies:\n    a "1"\n'
+    project.check(text, name="yarn.lock", status=0)
+    result = project.check(text + '    "@s/b" "^1"\n', name="yarn.lock", status=3)
+    assert named(result, "tree.unavailable") == ["@s/b"]
+
+
+def test_a_local_tarball_needs_a_dependent_that_asks_for_it(project):
+    save(project.folder, "a.tgz", TARBALLS["a"])
+    lock = {"victim": project.entry("a", resolved="file:a.tgz")}
+    for spec, flagged in [("file:a.tgz", []), ("^1", ["victim@1.0.0"])]:
+        result = project.check(package_lock(lock, dependencies={"victim": spec}), status=0)
+        assert named(result, "tree.undeclared-alias") == flagged
+
+
+def test_shrinkwraps_that_npm_would_obey_are_named(project):
+    wrapped = project.registry.publish(npm_tarball({"npm-shrinkwrap.json": "{}"}, name="w"))
+    lock = {"w": locked(wrapped)}
+    assert "w@1.0.0 has an npm-shrinkwrap" in str(project.check(lock, status=0).json["not_checked"])
+    project.check(lock, name="npm-shrinkwrap.json", status=0)
+    assert project.check(lock, status=3).findings("tree.shadowed")
+
+
+def test_options_add_to_a_lockfiles_checks(project):
+    text = package_lock({"a": project.entry("a", integrity=integrity(b"other"))})
+    result = project.check(text, "--sha256", hashlib.sha256(text.encode()).hexdigest(), status=1)
+    assert [check["status"] for check in result.json["checks"]] == ["verified", "mismatch"]
+    keys = save(project.folder, "keys", '{"keys": [{"keyid": "k", "key": "AAAA"}]}')
+    project.check({"a": project.entry("a")}, "--registry-keys", keys, status=3)
+
+
+def test_an_empty_folder_is_no_verified_install(project):
+    (project.folder / "empty").mkdir()
+    project.check({"a": project.entry("a", dev=True)}, "--installed", project.folder / "empty",
+                  status=3)

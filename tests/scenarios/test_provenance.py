@@ -318,3 +318,14 @@ def test_pinned_keys_replace_the_served_ones(registry, tmp_path):
         pinned = save(tmp_path, "keys", json.dumps({"keys": [key.served()]}))
         registry.run("--registry-keys", pinned, status=status)
     assert not registry.requests_for(KEYS)
+
+
+def test_documents_come_from_the_configured_registry_whatever_their_url(registry):
+    attest(registry, WORLD.bundle(STATEMENT))
+    with Registry() as elsewhere:
+        registry.dist["attestations"] = {"url": elsewhere.url + "/-/attestations"}
+        assert registry.run(status=0).check("provenance")["status"] == "verified"
+        assert not elsewhere.requests
+    registry.serve("/-/attestations", b"<html>")
+    assert "not JSON" in registry.run("--repository", REPOSITORY, status=3).out
+    assert registry.run("--offline", status=0).check("provenance")["status"] == "verified"
