@@ -61,8 +61,9 @@ BUILD_PACKAGES := gcc libc6-dev make pkg-config libarchive-dev libssl-dev libjan
 	libcurl4-openssl-dev libisal-dev libseccomp-dev libyaml-dev ca-certificates bubblewrap
 TEST_PACKAGES := check python3-pytest python3-pytest-xdist python3-jsonschema python3-cryptography \
 	clang lld llvm binutils osslsigncode openssl libarchive-tools zstd xz-utils bzip2 p7zip-full zip \
-	rpm dpkg-dev git patch socat ripgrep chromium fonts-dejavu-core mandoc zsh
-DEVELOPER_PACKAGES := clang-format clang-tidy libclang-rt-dev flake8 shellcheck time
+	rpm dpkg-dev git patch socat ripgrep chromium fonts-dejavu-core mandoc zsh \
+	cmark-gfm shellcheck util-linux
+DEVELOPER_PACKAGES := clang-format clang-tidy libclang-rt-dev flake8 time
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 PACKAGES = $(BUILD_PACKAGES) $(if $(shell command -v npm),,npm) \
 	$(if $(filter-out all demo install,$(or $(OTHER_GOALS),any)),$(TEST_PACKAGES)) \

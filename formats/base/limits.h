@@ -15,11 +15,12 @@
     X(LIMIT_RATIO, "ratio", 100, "unpacked bytes for each packed byte, beyond the first GiB")      \
     X(LIMIT_MEMBER, "member", GIB, "bytes in one member that is parsed")                           \
     X(LIMIT_MEMBERS, "members", 1000000, "entries in one target")                                  \
-    X(LIMIT_NESTING, "nesting", 4, "levels of archives inside archives")                           \
-    X(LIMIT_NAME, "name", 4096, "bytes in one path or symbol")                                     \
+    X(LIMIT_NESTING, "nesting", 4, "levels of archives or executables inside others")              \
+    X(LIMIT_NAME, "name", 4096, "bytes in one path")                                               \
     X(LIMIT_DOCUMENT, "document", 256 * MIB, "bytes in one manifest, list, lockfile or report")    \
     X(LIMIT_DEPTH, "depth", 256, "levels of nesting in declarations, scripts and data")            \
     X(LIMIT_EXPORTS, "exports", 2000000, "declared names, counted again for each re-export")       \
+    X(LIMIT_SIGHTINGS, "sightings", 500000, "distinct calls, variables and hosts in scripts")      \
     X(LIMIT_SYMBOLS, "symbols", 4000000, "symbols in one binary")                                  \
     X(LIMIT_EMBEDDED, "embedded", 1024, "executables or slices in one binary")                     \
     X(LIMIT_PACKAGES, "packages", 100000, "packages in one lockfile or dependency tree")           \
