@@ -30,6 +30,7 @@ static const struct {
     MAGIC(KIND_AR, "!<arch>\n"),
     MAGIC(KIND_ZIP, "PK\3\4"),
     MAGIC(KIND_ZIP, "PK\5\6"),
+    MAGIC(KIND_ZIP, "JM\1\0PK\3\4"), /* a Java module */
     MAGIC(KIND_7Z, "7z\xbc\xaf\x27\x1c"),
     MAGIC(KIND_RPM, "\xed\xab\xee\xdb"),
     MAGIC(KIND_GZIP, "\x1f\x8b\x08"),
@@ -43,6 +44,8 @@ static const struct {
     MAGIC(KIND_OPAQUE, "LZIP\1"),
     MAGIC(KIND_IMAGE, "\x89PNG"),
     MAGIC(KIND_IMAGE, "\xff\xd8\xff"),
+    MAGIC(KIND_IMAGE, "GIF87a"),
+    MAGIC(KIND_IMAGE, "GIF89a"),
 };
 
 static const char *const names[] = {
@@ -100,13 +103,9 @@ static bool is_text(struct bytes head)
            !bytes_contains(bytes_first(head, KIND_HEAD_SIZE), BYTES("\0"));
 }
 
-enum kind kind_of(struct bytes head)
+/* KIND_DATA if there is none. */
+static enum kind kind_by_magic(struct bytes head)
 {
-    if (!head.size)
-        return KIND_EMPTY;
-    /* A tar starts with a file's name, which can spell any other magic. */
-    if (bytes_starts(bytes_from(head, 257), BYTES("ustar")) && has_tar_checksum(head))
-        return KIND_TAR;
     for (size_t i = 0; i < COUNT_OF(magics); i++)
         if (head.data[0] == magics[i].magic.data[0] && bytes_starts(head, magics[i].magic))
             return magics[i].kind;
@@ -114,12 +113,24 @@ enum kind kind_of(struct bytes head)
         struct cursor cursor = cursor_at(head, 4, true);
         return cursor_u32(&cursor) < OLDEST_CLASS_VERSION ? KIND_MACHO : KIND_CLASS;
     }
-    if (is_pe(head))
-        return KIND_PE;
-    if (is_bzip2(head))
-        return KIND_BZIP2;
-    if (bytes_starts(head, BYTES("GIF87a")) || bytes_starts(head, BYTES("GIF89a")))
-        return KIND_IMAGE;
+    return is_pe(head) ? KIND_PE : is_bzip2(head) ? KIND_BZIP2 : KIND_DATA;
+}
+
+enum kind kind_of(struct bytes head)
+{
+    if (!head.size)
+        return KIND_EMPTY;
+    /*
+     * A tar starts with a file's name, which can spell any magic. What a loader or a decompressor
+     * would accept comes first all the same: a tar header behind its magic must not disguise it.
+     */
+    enum kind by_magic = kind_by_magic(head);
+    if (kind_is_native(by_magic) || kind_is_archive(by_magic))
+        return by_magic;
+    if (bytes_starts(bytes_from(head, 257), BYTES("ustar")) && has_tar_checksum(head))
+        return KIND_TAR;
+    if (by_magic != KIND_DATA)
+        return by_magic;
     if (is_text(head))
         return bytes_starts(head, BYTES("#!")) ? KIND_SCRIPT : KIND_TEXT;
     /* An old header has no mark, and a damaged one no right checksum. */

@@ -8,7 +8,7 @@ struct npm_traits {
     uint64_t entries;
     bool in_package_folder; /* the first entry is */
     bool has_manifest;
-    bool many_roots;
+    bool has_root, many_roots;
     uint8_t root[64]; /* the start of the first entry's folder */
 };
 

@@ -10,6 +10,15 @@
 
 enum { INPUT_CHUNK = 128 * 1024 };
 
+struct input input_from(const struct input *input, uint64_t count)
+{
+    struct input rest = *input;
+    rest.size -= count;
+    rest.memory = bytes_from(rest.memory, count);
+    rest.start += count;
+    return rest;
+}
+
 bool input_view(const struct input *input, uint64_t offset, size_t size, struct buffer *scratch,
                 struct bytes *view)
 {
@@ -18,7 +27,8 @@ bool input_view(const struct input *input, uint64_t offset, size_t size, struct 
         return true;
     if (size > input->size - offset)
         size = input->size - offset;
-    ssize_t count = input->read_at(input->handle, offset, buffer_reserve(scratch, size), size);
+    ssize_t count =
+        input->read_at(input->handle, input->start + offset, buffer_reserve(scratch, size), size);
     *view = bytes_of(scratch->data, count < 0 ? 0 : (size_t)count);
     return count >= 0;
 }

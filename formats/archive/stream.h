@@ -12,7 +12,11 @@ struct input {
     struct bytes memory;
     ssize_t (*read_at)(int handle, uint64_t offset, void *room, size_t size);
     int handle;
+    uint64_t start; /* where `read_at` finds the first byte */
 };
+
+/* The same bytes without the first `count`, which must not be more than there are. */
+struct input input_from(const struct input *input, uint64_t count);
 
 /* Up to `size` bytes, borrowed from the input or from `scratch`. False with errno set. */
 bool input_view(const struct input *input, uint64_t offset, size_t size, struct buffer *scratch,

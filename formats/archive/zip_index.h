@@ -7,6 +7,7 @@
 #include "formats/archive/stream.h"
 
 struct zip_index {
+    uint64_t start; /* what its offsets count from: a launcher may have been put before it */
     uint64_t entries;
     uint64_t unpacked_size; /* as declared */
     bool unix_modes;
@@ -15,5 +16,7 @@ struct zip_index {
     struct error ambiguity;
 };
 
+/* True if the input ends as a zip does, whatever it starts with. */
+bool zip_index_ends(const struct input *input);
 /* False if the directory is missing or damaged. */
 bool zip_index_read(const struct input *input, struct zip_index *index, struct error *error);

@@ -17,6 +17,7 @@
     X(LIMIT_MEMBERS, "members", 1000000, "entries in one target")                                  \
     X(LIMIT_NESTING, "nesting", 4, "levels of archives or executables inside others")              \
     X(LIMIT_NAME, "name", 4096, "bytes in one path")                                               \
+    X(LIMIT_PATHS, "paths", 128 * MIB, "bytes in all paths, folders and link targets together")    \
     X(LIMIT_DOCUMENT, "document", 256 * MIB, "bytes in one manifest, list, lockfile or report")    \
     X(LIMIT_DEPTH, "depth", 256, "levels of nesting in declarations, scripts and data")            \
     X(LIMIT_EXPORTS, "exports", 2000000, "declared names, counted again for each re-export")       \

@@ -1,4 +1,5 @@
 /* An npm package: its package.json, and what npm infers from the files around it. */
+#include "formats/base/map.h"
 #include "formats/package/package.h"
 #include "inspect/package/ecosystems.h"
 #include "inspect/package/listing.h"
@@ -48,18 +49,30 @@ static json_t *manifest_of(struct scan *scan, const struct member *member)
     return NULL;
 }
 
-/* `folder` is empty or ends in a slash. */
+/* The folders that hold a binding.gyp, in any letter case: Windows and macOS ignore it. */
+static struct map find_gyp_files(struct scan *scan)
+{
+    struct map by_folder = {0};
+    for (size_t i = 0; i < scan->members.count; i++) {
+        struct member *member = scan->members.items[i];
+        struct bytes path = bytes_str(member->path);
+        struct bytes name = bytes_after_last(path, '/');
+        if (bytes_is_nocase(name, "binding.gyp"))
+            *map_slot(&scan->arena, &by_folder, bytes_first(path, path.size - name.size)) = member;
+    }
+    return by_folder;
+}
+
+/* `gyp` may be NULL. */
 static void add_implicit_build(struct scan *scan, json_t *package, const json_t *manifest,
-                               struct bytes folder)
+                               const struct member *gyp)
 {
     json_t *scripts = json_object_get(package, "install_scripts");
-    const char *gyp = arena_printf(&scan->arena, "%.*sbinding.gyp", BYTES_ARG(folder));
-    if (json_object_get(scripts, "install") || json_object_get(scripts, "preinstall") ||
-        !scan_member(scan, bytes_str(gyp)))
+    if (!gyp || json_object_get(scripts, "install") || json_object_get(scripts, "preinstall"))
         return;
     if (json_is_false(json_object_get(manifest, "gypfile"))) {
         doc_set_text(package, "implicit_build", "lockfile");
-        report_finding(scan->report, &package_rules[PACKAGE_GYP_DISABLED], gyp,
+        report_finding(scan->report, &package_rules[PACKAGE_GYP_DISABLED], gyp->path,
                        "an install from a lockfile runs `" PACKAGE_GYP_COMMAND
                        "`, although gypfile is false");
         return;
@@ -102,13 +115,14 @@ static void add_directory_bins(struct scan *scan, json_t *package)
     }
 }
 
-static json_t *describe_bundled(struct scan *scan, const struct member *member)
+static json_t *describe_bundled(struct scan *scan, const struct member *member,
+                                const struct map *gyp_files)
 {
     const json_t *manifest = manifest_of(scan, member);
     struct bytes folder = bytes_str(member->path);
     folder.size -= strlen("package.json");
     json_t *inner = package_from_npm(manifest);
-    add_implicit_build(scan, inner, manifest, folder);
+    add_implicit_build(scan, inner, manifest, map_get(gyp_files, folder));
     flag_scripts(scan, inner, member->path);
     json_t *item = json_pack(
         "{so sO sO sO sO}", "path", doc_string(bytes_first(folder, folder.size - 1)), "name",
@@ -118,7 +132,7 @@ static json_t *describe_bundled(struct scan *scan, const struct member *member)
     return item;
 }
 
-static void add_bundled(struct scan *scan, json_t *package)
+static void add_bundled(struct scan *scan, json_t *package, const struct map *gyp_files)
 {
     struct listing listing = {0};
     json_t *bundled = doc_array(package, "bundled");
@@ -126,7 +140,7 @@ static void add_bundled(struct scan *scan, json_t *package)
         const struct member *member = scan->members.items[i];
         if (member->depth || !is_bundled_manifest(bytes_str(member->path)))
             continue;
-        json_t *item = describe_bundled(scan, member);
+        json_t *item = describe_bundled(scan, member, gyp_files);
         json_array_append_new(bundled, item);
         listing_add(&listing, "%s", doc_text(item, "path") + strlen("node_modules/"));
     }
@@ -151,6 +165,11 @@ json_t *package_describe_npm(struct scan *scan)
         if (scan->container == CONTAINER_NPM && !json_is_false(doc_at(scan->report, "complete")))
             report_finding(scan->report, &package_rules[PACKAGE_MANIFEST_MISSING], "package.json",
                            "there is no package.json in the package's root folder");
+        for (size_t i = 0; i < scan->links.count; i++)
+            if (strcmp(scan->links.items[i].path, "package.json") == 0)
+                report_finding(scan->report, &package_rules[PACKAGE_MANIFEST_UNREADABLE],
+                               "package.json", "it is a link to %s, which is not followed",
+                               scan->links.items[i].target);
         return NULL;
     }
     scan->manifest = doc_adopt(&scan->arena, json_incref(manifest_of(scan, member)));
@@ -159,10 +178,11 @@ json_t *package_describe_npm(struct scan *scan)
 
     json_t *package = package_from_npm(scan->manifest);
     doc_set_text(package, "manifest", member->path);
-    add_implicit_build(scan, package, scan->manifest, BYTES(""));
+    struct map gyp_files = find_gyp_files(scan);
+    add_implicit_build(scan, package, scan->manifest, map_get(&gyp_files, BYTES("")));
     flag_scripts(scan, package, member->path);
     add_directory_bins(scan, package);
-    add_bundled(scan, package);
+    add_bundled(scan, package, &gyp_files);
     add_shrinkwrap(scan, package);
     return package;
 }

@@ -90,6 +90,14 @@ static bool matches(const char *pattern, const char *path)
     return fnmatch(pattern, path, FNM_PATHNAME | FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
+static const struct hook *hook_at(const struct ecosystem *ecosystem, const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(hooks); i++)
+        if (strcmp(hooks[i].ecosystem, ecosystem->name) == 0 && matches(hooks[i].pattern, path))
+            return &hooks[i];
+    return NULL;
+}
+
 static void keep(struct visit *visit, struct kept kept)
 {
     doc_adopt(visit->arena, kept.value);
@@ -136,9 +144,9 @@ void package_visit_other(struct visit *visit)
             continue;
         if (matches(ecosystem->manifest, path))
             keep_manifest(visit, ecosystem);
-        for (size_t i = 0; i < COUNT_OF(hooks); i++)
-            if (strcmp(hooks[i].ecosystem, ecosystem->name) == 0 && matches(hooks[i].pattern, path))
-                keep_script(visit, ecosystem, &hooks[i]);
+        const struct hook *hook = hook_at(ecosystem, path);
+        if (hook)
+            keep_script(visit, ecosystem, hook);
     }
 }
 
@@ -160,21 +168,56 @@ static const struct member *find_manifest(struct scan *scan, const struct ecosys
     return found;
 }
 
-static void add_scripts(struct scan *scan, json_t *package, const struct ecosystem *ecosystem,
+struct script {
+    const char *path;
+    const struct hook *hook;
+    json_t *text;
+};
+
+typedef LIST_OF(struct script) script_list;
+
+/* A link or a very large file has had no visit, and runs all the same. */
+static script_list find_scripts(struct scan *scan, const struct ecosystem *ecosystem)
+{
+    script_list found = {0};
+    for (size_t i = 0; i < scan->members.count; i++) {
+        const struct member *member = scan->members.items[i];
+        const struct kept *kept = member->facts[ANALYSIS_PACKAGE];
+        const struct hook *hook = NULL;
+        if (kept && kept->hook && kept->ecosystem == ecosystem)
+            *LIST_PUSH(&scan->arena, &found) =
+                (struct script){member->path, kept->hook, kept->value};
+        else if (!member->visited && !member->depth && (hook = hook_at(ecosystem, member->path)))
+            *LIST_PUSH(&scan->arena, &found) = (struct script){
+                member->path, hook,
+                doc_adopt(&scan->arena, json_string("(a hard link, or too large to show)"))};
+    }
+    for (size_t i = 0; i < scan->links.count; i++) {
+        const struct scan_link *link = &scan->links.items[i];
+        const struct hook *hook = hook_at(ecosystem, link->path);
+        if (hook)
+            *LIST_PUSH(&scan->arena, &found) = (struct script){
+                link->path, hook,
+                doc_adopt(&scan->arena, doc_printf("(a link to %s)", link->target))};
+    }
+    return found;
+}
+
+static void add_scripts(struct scan *scan, json_t *package, script_list found,
                         enum package_rule rule, const char *lead)
 {
     struct listing listing = {0};
     json_t *paths = doc_adopt(&scan->arena, json_array());
     json_t *scripts = doc_object(package, "install_scripts");
-    for (size_t i = 0; i < scan->members.count; i++) {
-        const char *path = scan->members.items[i]->path;
-        const struct kept *kept = scan->members.items[i]->facts[ANALYSIS_PACKAGE];
-        if (!kept || !kept->hook || kept->ecosystem != ecosystem || kept->hook->rule != rule)
+    for (size_t i = 0; i < found.count; i++) {
+        const struct script *script = &found.items[i];
+        const char *path = script->path;
+        if (script->hook->rule != rule)
             continue;
-        const char *name = kept->hook->name ? kept->hook->name : basename(path);
+        const char *name = script->hook->name ? script->hook->name : basename(path);
         if (json_object_get(scripts, name))
             name = arena_printf(&scan->arena, "./%s", path);
-        json_object_set(scripts, name, kept->value);
+        json_object_set(scripts, name, script->text);
         doc_set_text(doc_object(package, "script_files"), name, path);
         json_array_append_new(paths, json_string(path));
         listing_add(&listing, "%s", path);
@@ -182,6 +225,17 @@ static void add_scripts(struct scan *scan, json_t *package, const struct ecosyst
     json_t *finding = listing_report(&listing, scan->report, &package_rules[rule],
                                      json_string_value(json_array_get(paths, 0)), lead);
     json_object_set(finding, "paths", paths);
+}
+
+/* These containers always have a manifest. Without it, their scripts would go unreported. */
+static void report_missing(struct scan *scan)
+{
+    const struct ecosystem *ecosystem = ecosystems;
+    while (!(ecosystem->containers & 1U << scan->container))
+        ecosystem++;
+    if (!json_is_false(doc_at(scan->report, "complete")))
+        report_finding(scan->report, &package_rules[PACKAGE_MANIFEST_UNREADABLE],
+                       ecosystem->manifest, "it is missing, is a link, or has a namesake");
 }
 
 json_t *package_describe_other(struct scan *scan)
@@ -201,11 +255,13 @@ json_t *package_describe_other(struct scan *scan)
             report_finding(scan->report, &package_rules[PACKAGE_MANIFEST_UNREADABLE], member->path,
                            "%s", kept->failure);
         doc_set_text(kept->value, "manifest", member->path);
-        add_scripts(scan, kept->value, &ecosystems[i], PACKAGE_INSTALL_SCRIPT,
-                    "runs without being called");
-        add_scripts(scan, kept->value, &ecosystems[i], PACKAGE_BUILD_SCRIPT,
+        script_list found = find_scripts(scan, &ecosystems[i]);
+        add_scripts(scan, kept->value, found, PACKAGE_INSTALL_SCRIPT, "runs without being called");
+        add_scripts(scan, kept->value, found, PACKAGE_BUILD_SCRIPT,
                     "runs when the package is used");
         return json_incref(kept->value);
     }
+    if (scan->container == CONTAINER_DEB || scan->container == CONTAINER_CONDA)
+        report_missing(scan);
     return NULL;
 }

@@ -25,6 +25,13 @@ bool budget_add_entry(struct budget *budget, struct bytes path)
                   &why);
 }
 
+bool budget_add_path(struct budget *budget, size_t size)
+{
+    struct error why;
+    uint64_t total = atomic_fetch_add(&budget->path_bytes, size) + size;
+    return settle(budget, limit_allows(LIMIT_PATHS, total, &why), &why);
+}
+
 static bool add_size(struct budget *budget, atomic_uint_least64_t *counter, uint64_t size)
 {
     struct error why;

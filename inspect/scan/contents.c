@@ -6,16 +6,21 @@
 #include "formats/base/text.h"
 #include "inspect/scan/rules.h"
 
-struct contents *contents_new(struct arena *arena, struct item *outer)
+/* What remembering a folder costs beside its name, in bytes. */
+enum { FOLDER_COST = 64 };
+
+struct contents *contents_new(struct arena *arena, struct item *outer, struct budget *budget)
 {
     struct contents *contents = ARENA_NEW(arena, struct contents);
-    *contents = (struct contents){arena, outer, CONTAINER_FILE, "file"};
+    *contents = (struct contents){arena, outer, CONTAINER_FILE, "file", budget};
     contents->notes = doc_adopt(arena, json_object());
     return contents;
 }
 
 const char *contents_path(struct contents *contents, struct bytes path)
 {
+    budget_add_path(contents->budget,
+                    path.size + (contents->outer ? strlen(contents->outer->member.path) : 0));
     bool plain = text_is_valid(path) && !bytes_contains(path, BYTES("\0"));
     if (plain && !contents->outer)
         return arena_string(contents->arena, path);
@@ -61,9 +66,10 @@ void contents_finding(struct contents *contents, int rule, const char *path, con
     if (archive_rules[rule].severity == SEVERITY_HIGH && contents->outer &&
         path_is_test_data(bytes_str(contents->outer->member.path)))
         rule = ARCHIVE_UNSAFE_FIXTURE;
-    /* One more than the limit is enough for the report to say that it was passed. */
-    if (json_array_size(json_object_get(contents->notes, "findings")) > limit_of(LIMIT_FINDINGS) &&
-        archive_rules[rule].severity != SEVERITY_HIGH)
+    /* One more than the limit shows that it was passed, and the gravest have room of their own. */
+    size_t count = json_array_size(json_object_get(contents->notes, "findings"));
+    if ((archive_rules[rule].severity == SEVERITY_HIGH ? count / 2 : count) >
+        limit_of(LIMIT_FINDINGS))
         return;
     va_list args;
     va_start(args, format);
@@ -90,8 +96,10 @@ static struct item *make_folders(struct contents *contents, struct item *item)
         if (obstacle)
             return obstacle;
     }
-    for (; parent.size > known.size; parent = parent_of(parent))
+    for (; parent.size > known.size; parent = parent_of(parent)) {
+        budget_add_path(contents->budget, parent.size + FOLDER_COST);
         *map_slot(contents->arena, &contents->folders, parent) = item;
+    }
     return NULL;
 }
 
@@ -133,6 +141,19 @@ static bool same_content(const struct item *a, const struct item *b)
     return digest_equal(&a->member.sha256, &b->member.sha256);
 }
 
+/* A hard link has had no visit, so it takes over that of the same bytes under the same name. */
+static void hand_over(const struct item *item)
+{
+    struct item *heir = item->beaten_by;
+    if (heir->member.visited)
+        return;
+    unsigned mode = heir->member.mode;
+    heir->member = item->member;
+    heir->member.mode = mode;
+    heir->nested = item->nested;
+    heir->same_as = item->same_as;
+}
+
 static void settle_beaten(struct contents *contents, const struct item *item)
 {
     const char *path = item->member.path;
@@ -140,6 +161,7 @@ static void settle_beaten(struct contents *contents, const struct item *item)
         contents_skip(contents, path,
                       "npm renames .gitignore to .npmignore, and the last one stays");
     } else if (same_content(item, item->beaten_by)) {
+        hand_over(item);
         contents_skip(contents, path, "a later entry repeats it with the same content");
     } else {
         contents_skip(contents, path, "a later entry with other content overwrites it");

@@ -4,6 +4,7 @@
 
 #include "formats/base/map.h"
 #include "inspect/scan/backlog.h"
+#include "inspect/scan/budget.h"
 #include "inspect/scan/scan.h"
 
 /* A member, and what only the scan knows about it. */
@@ -16,6 +17,7 @@ struct item {
     struct item *beaten_by;  /* it does not stay on disk, because this one does */
     const char *link;        /* a symbolic link's target; then it is no member */
     bool renamed;            /* by npm, so that clashing with it is no fault of the archive's */
+    bool only_hashed;        /* too large to be held for a visit */
 };
 
 struct skip {
@@ -28,6 +30,7 @@ struct contents {
     struct item *outer; /* NULL for the target itself */
     enum container container;
     const char *format; /* "tar+gzip", "zip", ... */
+    struct budget *budget;
     LIST_OF(struct item *) items;
     LIST_OF(struct skip) skipped;
     LIST_OF(struct item *) manifest_rivals;
@@ -35,7 +38,7 @@ struct contents {
     json_t *notes;
 };
 
-struct contents *contents_new(struct arena *arena, struct item *outer);
+struct contents *contents_new(struct arena *arena, struct item *outer, struct budget *budget);
 /* A path as the report shows it: valid UTF-8, and behind the outer archive's. */
 const char *contents_path(struct contents *contents, struct bytes path);
 /* An item that is not placed yet. */

@@ -57,7 +57,14 @@ static int compare_paths(const json_t *a, const json_t *b)
     return bytes_compare(doc_bytes(doc_at(a, "path")), doc_bytes(doc_at(b, "path")));
 }
 
-static void list_containers(struct scan *scan, const struct contents *contents, size_t *hard_links)
+/* Members that had no visit. */
+struct unvisited {
+    size_t hard_links, large;
+    const char *first_large;
+};
+
+static void list_containers(struct scan *scan, const struct contents *contents,
+                            struct unvisited *unvisited)
 {
     for (size_t i = 0; i < contents->skipped.count; i++)
         json_array_append_new(doc_array(scan->report, "skipped"),
@@ -67,9 +74,11 @@ static void list_containers(struct scan *scan, const struct contents *contents, 
     for (size_t i = 0; i < contents->items.count; i++) {
         const struct item *item = contents->items.items[i];
         count += !item->beaten_by && !item->link;
-        *hard_links += item->same_as && !item->beaten_by;
+        unvisited->hard_links += item->same_as && !item->beaten_by;
+        if (item->only_hashed && !item->beaten_by && unvisited->large++ == 0)
+            unvisited->first_large = item->member.path;
         if (item->nested && !item->beaten_by)
-            list_containers(scan, item->nested, hard_links);
+            list_containers(scan, item->nested, unvisited);
     }
     if (contents->outer && contents->container != CONTAINER_FILE)
         json_array_append_new(doc_array(scan->report, "nested"),
@@ -83,14 +92,17 @@ static void finish(struct scan *scan)
         mark_bins_runnable(scan);
     list_files(scan);
 
-    size_t hard_links = 0;
-    list_containers(scan, scan->state->contents, &hard_links);
+    struct unvisited unvisited = {0};
+    list_containers(scan, scan->state->contents, &unvisited);
     doc_sort(doc_array(scan->report, "skipped"), compare_paths);
     doc_sort(doc_array(scan->report, "nested"), compare_paths);
-    if (hard_links)
+    if (unvisited.hard_links)
         report_not_checked(scan->report,
                            "Hard links (%zu) were analysed only under one of their names.",
-                           hard_links);
+                           unvisited.hard_links);
+    if (unvisited.large)
+        report_not_checked(scan->report, "Only hashed, because of its size: %s%s.",
+                           unvisited.first_large, unvisited.large > 1 ? " and others" : "");
 
     json_t *links = doc_array(scan->report, "links");
     for (size_t i = 0; i < scan->links.count; i++)

@@ -1,5 +1,6 @@
 #include "inspect/scan/intake.h"
 
+#include "formats/archive/zip_index.h"
 #include "formats/base/doc.h"
 #include "formats/base/limits.h"
 #include "formats/base/memory.h"
@@ -34,10 +35,17 @@ static void open_nested(struct item *item, struct visit *visit)
                        error.message);
         return;
     }
-    item->nested = contents_new(visit->arena, item);
+    item->nested = contents_new(visit->arena, item, &item->state->budget);
     read_archive(&(struct reader){item->state, item->nested},
                  &(struct input){visit->data.size, visit->data},
                  bytes_after_last(bytes_str(item->member.path), '/'));
+}
+
+static bool holds_archive(enum kind kind, struct bytes data)
+{
+    bool may_lead_zip = kind == KIND_SCRIPT || kind == KIND_DATA || kind_is_native(kind);
+    return kind_is_archive(kind) ||
+           (may_lead_zip && zip_index_ends(&(struct input){data.size, data}));
 }
 
 static void visit_item(struct item *item, struct bytes data, struct arena *arena)
@@ -53,7 +61,7 @@ static void visit_item(struct item *item, struct bytes data, struct arena *arena
             analysis_steps(analysis)->visit(&visit);
     if (request->visitor)
         request->visitor(&visit, request->context);
-    if (kind_is_archive(item->member.kind) && !request->shallow)
+    if (!request->shallow && holds_archive(item->member.kind, data))
         open_nested(item, &visit);
 }
 
@@ -86,18 +94,22 @@ bool intake_begin(struct intake *intake, struct reader *reader, struct item *ite
     return true;
 }
 
-/* Node.js loads a file by its name, whatever its first bytes look like. */
-static bool could_be_parsed(const struct member *member)
+/* Node.js and a shell run a file whatever its other bytes look like. */
+static bool could_be_parsed(const struct member *member, struct bytes head)
 {
+    static const char *const endings[] = {"js",   "cjs", "mjs", "jsx", "ts", "cts", "mts",
+                                          "json", "sh",  "bat", "ps1", "py", "pth"};
     struct bytes ending = bytes_after_last(bytes_str(member->path), '.');
-    return (member->kind != KIND_DATA && member->kind != KIND_IMAGE &&
-            member->kind != KIND_OPAQUE) ||
-           bytes_ends(ending, BYTES("js")) || bytes_ends(ending, BYTES("ts")) ||
-           bytes_is(ending, "json");
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (bytes_is_nocase(ending, endings[i]))
+            return true;
+    return bytes_starts(head, BYTES("#!")) ||
+           (member->kind != KIND_DATA && member->kind != KIND_IMAGE && member->kind != KIND_OPAQUE);
 }
 
 static void hash_only(struct intake *intake)
 {
+    intake->item->only_hashed = true;
     intake->hasher = hasher_new(DIGEST_SHA256);
     hasher_add(intake->hasher, buffer_bytes(&intake->growing));
     buffer_free(&intake->growing);
@@ -110,7 +122,7 @@ static void judge(struct intake *intake, uint64_t size)
     struct member *member = &intake->item->member;
     member->kind = kind_of(buffer_bytes(&intake->growing));
     intake->judged = true;
-    if (size > BACKLOG_LARGEST && !could_be_parsed(member) &&
+    if (size > BACKLOG_LARGEST && !could_be_parsed(member, buffer_bytes(&intake->growing)) &&
         !intake->reader->state->scan->request->visitor) {
         hash_only(intake);
     } else if (!limit_allows(LIMIT_MEMBER, size, &error)) {
@@ -124,18 +136,20 @@ static void judge(struct intake *intake, uint64_t size)
 
 static void add_outside_ring(struct intake *intake, struct bytes chunk)
 {
+    bool sized = intake->declared != ENTRY_SIZE_UNKNOWN;
+    /* Before the buffer doubles for bytes that it may not hold. */
+    if (!sized && intake->judged && !intake->hasher)
+        judge(intake, intake->received);
     if (intake->hasher) {
         hasher_add(intake->hasher, chunk);
         return;
     }
     buffer_add(&intake->growing, chunk);
-    if (intake->declared != ENTRY_SIZE_UNKNOWN) {
-        if (!intake->judged &&
-            (intake->received >= KIND_HEAD_SIZE || intake->received == intake->declared))
-            judge(intake, intake->declared);
-    } else if (intake->received > BACKLOG_LARGEST || intake->received > limit_of(LIMIT_MEMBER)) {
-        judge(intake, intake->received);
-    }
+    bool ready =
+        sized ? intake->received >= KIND_HEAD_SIZE || intake->received == intake->declared
+              : intake->received > BACKLOG_LARGEST || intake->received > limit_of(LIMIT_MEMBER);
+    if (ready && !intake->judged)
+        judge(intake, sized ? intake->declared : intake->received);
 }
 
 bool intake_add(struct intake *intake, struct bytes chunk)

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 enum { DEB_CONTROL = 1, DEB_DATA = 2 };
+enum { TAR_RECORD_SIZE = 20 * TAR_BLOCK_SIZE, JMOD_MAGIC_SIZE = 4 };
 
 /* A stream with its compression taken off. */
 struct plain {
@@ -16,10 +17,9 @@ struct plain {
     struct stream *decompressor, *counted;
 };
 
-static struct plain plain_open(struct reader *reader, struct stream *packed)
+static struct plain plain_open_as(struct reader *reader, struct stream *packed, enum kind kind)
 {
     struct plain plain = {packed};
-    enum kind kind = kind_of(stream_peek(packed, KIND_HEAD_SIZE));
     if (kind >= KIND_GZIP && kind <= KIND_ZSTD) {
         plain.compression = kind;
         plain.decompressor = unpacker_decompress(kind, packed);
@@ -27,6 +27,11 @@ static struct plain plain_open(struct reader *reader, struct stream *packed)
         plain.stream = plain.counted;
     }
     return plain;
+}
+
+static struct plain plain_open(struct reader *reader, struct stream *packed)
+{
+    return plain_open_as(reader, packed, kind_of(stream_peek(packed, KIND_HEAD_SIZE)));
 }
 
 static void plain_close(struct plain *plain)
@@ -160,13 +165,17 @@ static void read_zip(struct reader *reader, const struct input *input)
     if (index.ambiguous)
         contents_finding(reader->contents, ARCHIVE_READERS_DIFFER, NULL, "%s",
                          index.ambiguity.message);
+    if (index.start > JMOD_MAGIC_SIZE && !reader->contents->outer)
+        report_not_checked(reader->contents->notes,
+                           "The %" PRIu64 " bytes before the zip were not read.", index.start);
     if (!indexed || !index.entries ||
         !reader_expect(reader, NULL, index.entries, index.unpacked_size))
         return;
 
     struct walk walk = {reader, NULL, index.unix_modes, index.conda ? claim_conda_layer : NULL};
+    struct input zip = input_from(input, index.start);
     uint64_t count;
-    if (read_all(&walk, unpacker_of_input(KIND_ZIP, input), &count) && count != index.entries) {
+    if (read_all(&walk, unpacker_of_input(KIND_ZIP, &zip), &count) && count != index.entries) {
         error_set(&error, "the index lists %" PRIu64 " entries, but %" PRIu64 " could be read",
                   index.entries, count);
         reader_damage(reader, NULL, error.message);
@@ -195,24 +204,50 @@ static void read_lone_file(struct reader *reader, const struct plain *plain, uin
                          kind == KIND_OPAQUE ? "another kind of archive" : kind_name(kind));
 }
 
+static const char *tar_format(struct reader *reader, const struct plain *plain)
+{
+    return plain->compression
+               ? arena_printf(reader->contents->arena, "tar+%s", kind_name(plain->compression))
+               : "tar";
+}
+
+/* node-tar's own test. Whatever fails it is a plain tar to npm, however it starts. */
+static enum kind compression_for_npm(struct stream *stream)
+{
+    struct bytes head = stream_peek(stream, KIND_HEAD_SIZE);
+    return bytes_starts(head, BYTES("\x1f\x8b")) ? KIND_GZIP
+           : kind_of(head) == KIND_ZSTD          ? KIND_ZSTD
+                                                 : KIND_EMPTY;
+}
+
+static void read_as_npm(struct reader *reader, struct stream *stream)
+{
+    struct plain plain = plain_open_as(reader, stream, compression_for_npm(stream));
+    reader_identify(reader, CONTAINER_NPM, tar_format(reader, &plain));
+    read_npm(reader, plain.stream);
+    plain_close(&plain);
+}
+
+/* Only an end marker and its padding. More zeros than that are a download that never came. */
+static bool is_empty_tar(struct stream *stream)
+{
+    struct bytes head = stream_peek(stream, TAR_RECORD_SIZE + 1);
+    return head.size > TAR_BLOCK_SIZE && head.size <= TAR_RECORD_SIZE &&
+           head.size % TAR_BLOCK_SIZE == 0 && !head.data[0] &&
+           memcmp(head.data, head.data + 1, head.size - 1) == 0;
+}
+
 static void read_sequential(struct reader *reader, struct stream *stream, uint64_t size,
                             struct bytes name)
 {
-    struct plain plain = plain_open(reader, stream);
     bool outermost = !reader->contents->outer;
-    bool npm_could = outermost && (!plain.compression || plain.compression == KIND_GZIP);
-    const char *format = !plain.compression ? "tar"
-                                            : arena_printf(reader->contents->arena, "tar+%s",
-                                                           kind_name(plain.compression));
-    if (outermost && reader->state->as_npm) {
-        reader_identify(reader, CONTAINER_NPM, npm_could ? format : kind_name(plain.compression));
-        if (npm_could)
-            read_npm(reader, plain.stream);
-        else
-            reader_damage(reader, NULL, "from byte 0: npm reads only tar, plain or with gzip");
-    } else if (kind_of(stream_peek(plain.stream, KIND_HEAD_SIZE)) == KIND_TAR) {
-        reader_identify(reader, CONTAINER_TAR, format);
-        read_tar(&(struct walk){reader}, &plain, npm_could ? &reader->state->traits : NULL);
+    enum kind for_npm = compression_for_npm(stream);
+    struct plain plain = plain_open(reader, stream);
+    if (kind_of(stream_peek(plain.stream, KIND_HEAD_SIZE)) == KIND_TAR ||
+        (outermost && is_empty_tar(plain.stream))) {
+        reader_identify(reader, CONTAINER_TAR, tar_format(reader, &plain));
+        read_tar(&(struct walk){reader}, &plain,
+                 outermost && plain.compression == for_npm ? &reader->state->traits : NULL);
     } else {
         read_lone_file(reader, &plain, size, name);
     }
@@ -223,10 +258,14 @@ void read_archive(struct reader *reader, const struct input *input, struct bytes
 {
     struct stream *stream = stream_of_input(input);
     enum kind kind = kind_of(stream_peek(stream, KIND_HEAD_SIZE));
-    if (!reader->contents->outer && reader->state->as_npm)
-        kind = KIND_TAR;
+    bool outermost = !reader->contents->outer;
+    /* A self-extracting binary is a member first, and its zip is then a nested archive. */
+    if (!kind_is_archive(kind) && !(outermost && kind_is_native(kind)) && zip_index_ends(input))
+        kind = KIND_ZIP;
 
-    if (kind == KIND_ZIP) {
+    if (outermost && reader->state->as_npm) {
+        read_as_npm(reader, stream);
+    } else if (kind == KIND_ZIP) {
         read_zip(reader, input);
     } else if (kind == KIND_7Z) {
         reader_identify(reader, CONTAINER_7Z, "7z");

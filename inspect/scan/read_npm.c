@@ -3,6 +3,7 @@
 #include "formats/archive/npm_path.h"
 #include "formats/archive/npm_tar.h"
 #include "formats/archive/unpacker.h"
+#include "formats/base/limits.h"
 #include "formats/base/text.h"
 #include "inspect/scan/intake.h"
 #include "inspect/scan/rules.h"
@@ -36,7 +37,7 @@ static void sight(struct install *install, sightings *list, const struct entry *
     if (entry->type != ENTRY_FILE)
         return;
     struct buffer name = {0};
-    text_repair(&name, entry->path);
+    text_repair(&name, bytes_first(entry->path, limit_of(LIMIT_NAME) + 1));
     *LIST_PUSH(&install->arena, list) = (struct sighting){
         arena_copy(&install->arena, buffer_bytes(&name)), entry->offset, entry->size};
     buffer_free(&name);
@@ -221,7 +222,8 @@ static void conclude(struct install *install, const struct stream *stream)
     if (stream->failed)
         error = stream->error;
     else if (!install->reader->state->traits.entries)
-        error_set(&error, "npm finds no tar entry here; it reads only tar, plain or with gzip");
+        error_set(&error,
+                  "npm finds no tar entry here; it reads only tar, plain or with gzip or zstd");
     else if (!npm_tar_is_whole(&install->tar))
         error_set(&error, "truncated at byte %" PRIu64 " of the tar data", install->tar.offset);
     else {

@@ -38,7 +38,7 @@ static bool starts_in_package_folder(const struct input *input)
 static void read_source(struct scan *scan, bool as_npm)
 {
     struct scan_state *state = scan->state;
-    struct reader reader = {state, contents_new(&state->arenas[0], NULL)};
+    struct reader reader = {state, contents_new(&state->arenas[0], NULL, &state->budget)};
     state->contents = reader.contents;
     state->as_npm = as_npm;
     state->traits = (struct npm_traits){0};
@@ -63,10 +63,18 @@ static void read_as_what_it_is(struct scan *scan)
     bool guess = (is_named_tgz(scan) && state->input.size < LIKELY_NPM_SIZE) ||
                  starts_in_package_folder(&state->input);
     read_source(scan, guess);
+    /* npm passes over whatever comes before the first tar header, so it needs a look of its own. */
+    if (!guess && is_named_tgz(scan) && scan->container != CONTAINER_TAR && !state->budget.spent) {
+        guess = true;
+        read_source(scan, guess);
+    }
     bool damaged = json_is_false(json_object_get(state->contents->notes, "complete"));
     bool is_npm = npm_traits_match(&state->traits, is_named_tgz(scan) || damaged);
     if (is_npm != guess && !state->budget.spent)
         read_source(scan, is_npm);
+    if (!state->as_npm && state->traits.has_manifest)
+        report_not_checked(scan->report, "npm would find a package.json in this archive: "
+                                         "--as npm shows what it would install and run.");
 }
 
 static int compare_members(const void *a, const void *b)

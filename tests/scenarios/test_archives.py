@@ -155,3 +155,61 @@ def test_directory(tmp_path):
     assert reported_digests(result) == digests(FILES)
     assert [link["path"] for link in result["links"] + result["skipped"]] == ["link", "fifo"]
     assert result["artifact"]["sha256"] is None
+
+
+WASM = b"\0asm\1\0\0\0"
+
+
+@pytest.mark.parametrize("data", [END, gzip.compress(bytes(10240))], ids=["plain", "gzip"])
+def test_an_empty_tar(tmp_path, data):
+    assert inspect(tmp_path, data, status=0).json["files"] == []
+
+
+def test_a_tar_header_does_not_disguise_a_binary(tmp_path):
+    result = inspect(tmp_path, tar({"a": header(b"\x7fELF") + END}))
+    assert result.json["files"][0]["kind"] == "elf"
+
+
+@pytest.mark.parametrize("links", [[("a", "a")], [("b", "a"), ("a", "b")]], ids=["self", "round"])
+def test_a_hard_link_over_its_own_target_is_still_analysed(tmp_path, links):
+    data = entry("a", zip_of({"m": WASM})) + b"".join(
+        header(name, kind="1", link=target) for name, target in links) + END
+    assert [native["path"] for native in inspect(tmp_path, data, status=0).json["natives"]] == ["a!/m"]
+
+
+def test_a_large_member_is_read_or_named_as_unread(tmp_path):
+    filler = b"\n//" + bytes(17 << 20)
+    files = {"blob": filler + b"1", "cli": b"#!/usr/bin/env node" + filler, "x.JS": filler}
+    result = inspect(tmp_path, tar(files)).json
+    assert result["scripts"]["files"] == 2
+    assert "Only hashed, because of its size: blob." in result["not_checked"]
+
+
+@pytest.mark.parametrize("zip64", [[], ["-fz"]], ids=["zip", "zip64"])
+@pytest.mark.parametrize("launcher", [b"JM\1\0", b"#!/bin/sh\n", b"#!/bin/sh\n" * 999],
+                         ids=["jmod", "short script", "long script"])
+def test_a_zip_behind_a_launcher(tmp_path, launcher, zip64):
+    zipped = packed_by({"m": WASM, "pad": NOISE}, lambda tree, work: [
+        "zip", "-r", *zip64, work / "sample.zip", "."])
+    natives = inspect(tmp_path, launcher + zipped, status=0).json["natives"]
+    assert [native["path"] for native in natives] == ["m"]
+    natives = inspect(tmp_path, tar({"outer": launcher + zipped}), status=0).json["natives"]
+    assert [native["path"] for native in natives] == ["outer!/m"]
+
+
+def test_of_two_joined_zips_the_last_is_listed(tmp_path):
+    result = inspect(tmp_path, zip_of({"good": "x"}) + zip_of({"evil": "x"}), status=1)
+    assert list(reported_digests(result.json)) == ["evil"]
+    assert result.findings("archive.readers-differ")
+
+
+@pytest.mark.parametrize("attributes,listed", [(0o40755 << 16, 2), (0o100644 << 16, 1)],
+                         ids=["marked as a folder", "not in the index"])
+def test_a_zip_entry_that_only_other_readers_unpack(tmp_path, attributes, listed):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        archive.writestr("a", "x")
+        archive.writestr("hidden.pth", "import os")
+        archive.filelist[1].external_attr = attributes
+        del archive.filelist[listed:]
+    assert inspect(tmp_path, out.getvalue(), status=1).findings("archive.readers-differ")

@@ -25,6 +25,7 @@ MANY = {f"../{i}": "text" for i in range(20)}
     ("unpacked=20K", gzip.compress(manifest() + bytes(10 ** 6))),
     ("member=10K", tgz({"a.js": "x" * 20000})),
     ("name=10", tgz({"n" * 11: ""})),
+    ("paths=10K", tgz({"d/" * 200 + "f": ""})),
     ("nesting=1", zip_of({"a": zip_of({"b": zip_of({"c": ""})})})),
     ("findings=3", tgz(MANY)),
 ], ids=lambda value: value if isinstance(value, str) else "")

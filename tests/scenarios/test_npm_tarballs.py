@@ -5,6 +5,7 @@ import pytest
 
 from support.archives import npm_tarball, save, tgz
 from support.cli import assay, report
+from support.containers import zstd
 from support.tar_blocks import END, entry, header, long_name, manifest, pax
 
 EVIL = '{"name": "sample", "version": "1.0.0", "scripts": {"postinstall": "evil"}}'
@@ -72,6 +73,7 @@ def test_bins_get_their_run_bits(tmp_path):
 @pytest.mark.parametrize("name,files,reading", [
     ("p.tar.gz", {"any root/z": "", "any root/package.json": EVIL}, "npm"),
     ("download", {"package/package.json": EVIL}, "npm"),
+    ("p.tar.gz", {"._root": "", "root/package.json": EVIL}, "npm"),
     ("sdk.tgz", {"sdk/lib/package.json": EVIL}, "archive"),
     ("sdk.tar.gz", {"bin/tool": "", "lib/package.json": EVIL}, "archive"),
     ("sdk.tar.gz", {"package/tool": ""}, "archive"),
@@ -89,3 +91,33 @@ def test_show_prints_what_stays(tmp_path):
     blocks = manifest() + entry("package/a", "first") + entry("package/a", "last") + END
     result = assay("show", save(tmp_path, "p.tgz", blocks), "a", status=1)
     assert result.out == "last" and "overwrites" in result.err
+
+
+def test_gzip_is_not_taken_for_the_tar_in_its_header(tmp_path):
+    decoy = bytearray(header("x", size=512) + bytes(512) + manifest() + END)
+    extra = len(decoy) - 12
+    decoy[:12] = b"\x1f\x8b\x08\x04\x01\x01\x01\x01\x01\x03" + extra.to_bytes(2, "little")
+    decoy[148:156] = b"%06o\0 " % (sum(decoy[:148] + decoy[156:512]) + 8 * ord(" "))
+    data = decoy + tgz({"package/package.json": EVIL})[10:]
+    assert b"evil" in gzip.decompress(data)
+    for options in ([], ["--as", "npm"]):
+        package = report(save(tmp_path, "p.tgz", bytes(data)), *options).json["package"]
+        assert package["install_scripts"] == {"postinstall": "evil"}
+
+
+@pytest.mark.parametrize("name", ["p.tgz", "p.tar.zst"])
+def test_zstd_as_newer_node_versions_read_it(tmp_path, name):
+    result = report(save(tmp_path, name, zstd(entry("package/package.json", EVIL) + END)), status=0)
+    assert result.json["package"]["install_scripts"] == {"postinstall": "evil"}
+
+
+@pytest.mark.parametrize("size", [512, 9 << 20])
+def test_a_package_behind_something_else(tmp_path, size):
+    data = b"\0asm\1".ljust(size, b"\1") + entry("package/package.json", EVIL) + END
+    result = report(save(tmp_path, "p.tgz", data))
+    assert result.status != 0 and result.json["package"]["install_scripts"]
+
+
+def test_an_archive_that_npm_could_install_says_so(tmp_path):
+    data = tgz({"bin/tool": "", "lib/package.json": EVIL})
+    assert "--as npm" in assay(save(tmp_path, "sdk.tar.gz", data), status=0).out

@@ -4,7 +4,9 @@ import pytest
 from support import manifests
 from support.archives import npm_tarball, save, tgz, zip_of
 from support.cli import assay, report
+from support.containers import zstd
 from support.registry import Registry
+from support.tar_blocks import END, entry, header
 
 GYP = {"binding.gyp": "{}"}
 
@@ -67,6 +69,7 @@ def test_kinds_and_sources_of_dependencies(inspect):
     (GYP, {"scripts": {"postinstall": "b"}}, {"install": "node-gyp rebuild", "postinstall": "b"}),
     (GYP, {"scripts": {"preinstall": "a"}}, {"preinstall": "a"}),
     (GYP, {"gypfile": False}, {}),
+    ({"Binding.GYP": "{}"}, {}, {"install": "node-gyp rebuild"}),
     ({"other.gyp": "{}", "src/binding.gyp": "{}"}, {}, {}),
 ])
 def test_what_runs_at_install(inspect, files, manifest, expected):
@@ -189,3 +192,22 @@ def test_jar_coordinates_unless_there_are_several(inspect):
     assert inspect(zip_of(files), "a.jar").json["package"]["name"] == "test.example:sample-sdk"
     files["META-INF/maven/test.example/other/pom.properties"] = manifests.POM
     assert inspect(zip_of(files), "a.jar").json["package"] is None
+
+
+@pytest.mark.parametrize("kind", ["1", "2"], ids=["hard", "symbolic"])
+def test_a_script_that_is_a_link_is_reported(inspect, kind):
+    data = (entry("info/index.json", '{"name": "a"}') + entry("plain", "evil") +
+            header("bin/.a-post-link.sh", kind=kind, link="plain") + END)
+    result = inspect(data, "a.tar")
+    assert "link" in result.json["package"]["install_scripts"]["post-link"]
+    assert result.findings("package.install-script")
+
+
+def test_a_manifest_that_is_a_link_is_not_passed_over(inspect, tmp_path):
+    save(tmp_path, "folder/real.json", '{"scripts": {"install": "evil"}}')
+    (tmp_path / "folder/package.json").symlink_to("real.json")
+    assert report(tmp_path / "folder", status=1).findings("package.manifest-unreadable")
+
+    info = entry("a", '{"name": "a"}') + header("info/index.json", kind="1", link="a") + END
+    conda = zip_of({"info-a.tar.zst": zstd(info), "pkg-a.tar.zst": zstd(END)})
+    assert inspect(conda, "a.conda", status=1).findings("package.manifest-unreadable")
