@@ -4,11 +4,14 @@
 #include "inspect/package/ecosystems.h"
 #include "inspect/package/listing.h"
 
-/* What a visit keeps of a package.json. */
+/* What a visit keeps of a package.json. One that is seldom needed is kept as text. */
 struct parsed {
     json_t *manifest;
     const char *failure;
+    struct bytes text;
 };
+
+enum { LARGEST_KEPT_TEXT = 256 * 1024 };
 
 /* "node_modules/a/package.json", with any scopes, and further node_modules between. */
 static bool is_bundled_manifest(struct bytes path)
@@ -23,25 +26,38 @@ static bool is_bundled_manifest(struct bytes path)
     return false;
 }
 
+static void parse(struct arena *arena, struct parsed *parsed, struct bytes text)
+{
+    struct error error;
+    parsed->manifest = doc_adopt(arena, package_parse_npm(text, &error));
+    if (!parsed->manifest)
+        parsed->failure = arena_string(arena, bytes_str(error.message));
+}
+
 void package_visit_npm(struct visit *visit)
 {
     struct bytes path = bytes_str(visit->member->path);
+    bool is_root = bytes_is(path, "package.json");
     /* A directory's node_modules is what was installed there, not part of the package. */
-    if (!bytes_is(path, "package.json") &&
-        !(visit->scan->container == CONTAINER_NPM && is_bundled_manifest(path)))
+    if (!is_root &&
+        !(visit->scan->container == CONTAINER_NPM && bytes_ends(path, BYTES("/package.json"))))
         return;
-    struct error error;
     struct parsed *parsed = ARENA_NEW(visit->arena, struct parsed);
-    parsed->manifest = doc_adopt(visit->arena, package_parse_npm(visit->data, &error));
-    if (!parsed->manifest)
-        parsed->failure = arena_string(visit->arena, bytes_str(error.message));
+    if (is_root || is_bundled_manifest(path))
+        parse(visit->arena, parsed, visit->data);
+    else if (visit->data.size <= LARGEST_KEPT_TEXT)
+        parsed->text = arena_copy(visit->arena, visit->data);
+    else
+        parsed->failure = "it is too large for a linked folder's manifest";
     visit->member->facts[ANALYSIS_PACKAGE] = parsed;
 }
 
 /* NULL, with a finding, if it could not be parsed. */
 static json_t *manifest_of(struct scan *scan, const struct member *member)
 {
-    const struct parsed *parsed = member->facts[ANALYSIS_PACKAGE];
+    struct parsed *parsed = member->facts[ANALYSIS_PACKAGE];
+    if (parsed && !parsed->manifest && !parsed->failure)
+        parse(&scan->arena, parsed, parsed->text);
     if (parsed && parsed->manifest)
         return parsed->manifest;
     report_finding(scan->report, &package_rules[PACKAGE_MANIFEST_UNREADABLE], member->path, "%s",
@@ -115,34 +131,90 @@ static void add_directory_bins(struct scan *scan, json_t *package)
     }
 }
 
-static json_t *describe_bundled(struct scan *scan, const struct member *member,
-                                const struct map *gyp_files)
+/* The packages inside this one: those in its node_modules, and folders that `file:` links to. */
+struct inner_packages {
+    struct scan *scan;
+    const struct map *gyp_files;
+    struct map seen;
+    LIST_OF(const char *) manifests; /* paths; npm needs no such file to build a binding.gyp */
+};
+
+static void want_inner(struct inner_packages *inner, const char *manifest)
 {
-    const json_t *manifest = manifest_of(scan, member);
-    struct bytes folder = bytes_str(member->path);
-    folder.size -= strlen("package.json");
-    json_t *inner = package_from_npm(manifest);
-    add_implicit_build(scan, inner, manifest, map_get(gyp_files, folder));
-    flag_scripts(scan, inner, member->path);
+    if (map_add(&inner->scan->arena, &inner->seen, bytes_str(manifest)))
+        *LIST_PUSH(&inner->scan->arena, &inner->manifests) = manifest;
+}
+
+static void want_linked(struct inner_packages *inner, const json_t *package, struct bytes folder)
+{
+    struct arena *arena = &inner->scan->arena;
+    size_t i;
+    const json_t *item;
+    json_array_foreach (doc_at(package, "dependencies"), i, item) {
+        if (!doc_text_is(item, "source", "file") || doc_text_is(item, "kind", "dev"))
+            continue;
+        struct bytes spec = doc_bytes(doc_at(item, "spec"));
+        if (bytes_is_nocase(bytes_first(spec, strlen("file:")), "file:"))
+            spec = bytes_from(spec, strlen("file:"));
+        const char *manifest =
+            package_inner_path(arena, bytes_str(arena_printf(arena, "%.*s%.*s/package.json",
+                                                             BYTES_ARG(folder), BYTES_ARG(spec))));
+        if (scan_member(inner->scan, bytes_str(manifest)))
+            want_inner(inner, manifest);
+    }
+}
+
+static json_t *describe_inner(struct inner_packages *inner, const char *path)
+{
+    struct scan *scan = inner->scan;
+    struct bytes folder = bytes_first(bytes_str(path), strlen(path) - strlen("package.json"));
+    const struct member *member = scan_member(scan, bytes_str(path));
+    const struct member *gyp = map_get(inner->gyp_files, folder);
+    const json_t *manifest = member ? manifest_of(scan, member) : NULL;
+    json_t *package = package_from_npm(manifest);
+    json_t *prepare = doc_at(package, "source_scripts.prepare");
+    add_implicit_build(scan, package, manifest, gyp);
+    if (prepare && !is_bundled_manifest(bytes_str(path)))
+        json_object_set(doc_at(package, "install_scripts"), "prepare", prepare);
+    flag_scripts(scan, package, member || !gyp ? path : gyp->path);
+    want_linked(inner, package, folder);
     json_t *item = json_pack(
         "{so sO sO sO sO}", "path", doc_string(bytes_first(folder, folder.size - 1)), "name",
-        doc_at(inner, "name"), "version", doc_at(inner, "version"), "install_scripts",
-        doc_at(inner, "install_scripts"), "bins", doc_at(inner, "bins"));
-    json_decref(inner);
+        doc_at(package, "name"), "version", doc_at(package, "version"), "install_scripts",
+        doc_at(package, "install_scripts"), "bins", doc_at(package, "bins"));
+    json_decref(package);
     return item;
+}
+
+static void want_bundled(struct inner_packages *inner, const struct member *member)
+{
+    struct bytes path = bytes_str(member->path);
+    struct bytes name = bytes_after_last(path, '/');
+    if (member->depth || !(bytes_is(name, "package.json") || bytes_is_nocase(name, "binding.gyp")))
+        return;
+    const char *manifest = arena_printf(&inner->scan->arena, "%.*spackage.json",
+                                        (int)(path.size - name.size), member->path);
+    if (is_bundled_manifest(bytes_str(manifest)))
+        want_inner(inner, manifest);
 }
 
 static void add_bundled(struct scan *scan, json_t *package, const struct map *gyp_files)
 {
     struct listing listing = {0};
+    struct inner_packages inner = {scan, gyp_files};
     json_t *bundled = doc_array(package, "bundled");
-    for (size_t i = 0; scan->container == CONTAINER_NPM && i < scan->members.count; i++) {
-        const struct member *member = scan->members.items[i];
-        if (member->depth || !is_bundled_manifest(bytes_str(member->path)))
-            continue;
-        json_t *item = describe_bundled(scan, member, gyp_files);
+    if (scan->container != CONTAINER_NPM)
+        return;
+    map_add(&scan->arena, &inner.seen, BYTES("package.json"));
+    for (size_t i = 0; i < scan->members.count; i++)
+        want_bundled(&inner, scan->members.items[i]);
+    want_linked(&inner, package, BYTES(""));
+    for (size_t i = 0; i < inner.manifests.count; i++) {
+        json_t *item = describe_inner(&inner, inner.manifests.items[i]);
+        struct bytes path = doc_bytes(doc_at(item, "path"));
         json_array_append_new(bundled, item);
-        listing_add(&listing, "%s", doc_text(item, "path") + strlen("node_modules/"));
+        if (bytes_consume(&path, BYTES("node_modules/")))
+            listing_add(&listing, "%.*s", BYTES_ARG(path));
     }
     listing_report(&listing, scan->report, &package_rules[PACKAGE_BUNDLED], "node_modules",
                    "ships its own copies");
