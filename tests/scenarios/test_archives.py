@@ -140,7 +140,8 @@ def test_kind_comes_from_content(tmp_path):
 
 
 def test_members_larger_than_the_ring(tmp_path):
-    files = {f"{i}": bytes([65 * (i % 2)]) * (mib << 20) for i, mib in enumerate([15, 17, 17, 9, 15])}
+    files = {f"{i}": bytes([65 * (i % 2)]) * (mib << 20)
+             for i, mib in enumerate([15, 17, 17, 9, 15])}
     for jobs in (1, 3):
         result = inspect(tmp_path, tar(files), "--jobs", jobs, status=0)
         assert reported_digests(result.json) == digests(files)
@@ -174,7 +175,8 @@ def test_a_tar_header_does_not_disguise_a_binary(tmp_path):
 def test_a_hard_link_over_its_own_target_is_still_analysed(tmp_path, links):
     data = entry("a", zip_of({"m": WASM})) + b"".join(
         header(name, kind="1", link=target) for name, target in links) + END
-    assert [native["path"] for native in inspect(tmp_path, data, status=0).json["natives"]] == ["a!/m"]
+    natives = inspect(tmp_path, data, status=0).json["natives"]
+    assert [native["path"] for native in natives] == ["a!/m"]
 
 
 def test_a_large_member_is_read_or_named_as_unread(tmp_path):

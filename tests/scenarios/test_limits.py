@@ -44,7 +44,8 @@ def test_a_declared_size_is_refused_unread(tmp_path, start):
 
 
 def test_a_nested_bomb_does_not_hide_the_rest(tmp_path):
-    files = {"a.tar": header("big", size=60 << 27) + END, **{f"z{i}": "x" * 9999 for i in range(99)}}
+    files = {"a.tar": header("big", size=60 << 27) + END,
+             **{f"z{i}": "x" * 9999 for i in range(99)}}
     result = report(save(tmp_path, "outer", tgz(files)), status=3)
     assert len(result.json["files"]) == 100
     assert result.findings("archive.limit")[0]["path"] == "a.tar!/big"

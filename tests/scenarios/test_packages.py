@@ -216,9 +216,11 @@ def test_a_manifest_that_is_a_link_is_not_passed_over(inspect, tmp_path):
 def test_scripts_of_linked_folders_and_bare_gyp_files_are_found(inspect):
     result = inspect(npm_tarball({
         "a/package.json": '{"scripts": {"install": "x"}, "dependencies": {"b": "../b"}}',
-        "b/package.json": '{"scripts": {"prepare": "y"}, "dependencies": {"a": "file:../a", "r": ".."}}',
+        "b/package.json": '{"scripts": {"prepare": "y"}, "dependencies": {"a": "../a", "r": ".."}}',
         "unused/package.json": "not JSON",
         "node_modules/c/binding.gyp": "{}"}, dependencies={"a": "file:./a"}))
-    assert {item["path"]: item["install_scripts"] for item in result.json["package"]["bundled"]} == {
-        "a": {"install": "x"}, "b": {"prepare": "y"}, "node_modules/c": {"install": "node-gyp rebuild"}}
+    bundled = result.json["package"]["bundled"]
+    assert {item["path"]: item["install_scripts"] for item in bundled} == {
+        "a": {"install": "x"}, "b": {"prepare": "y"},
+        "node_modules/c": {"install": "node-gyp rebuild"}}
     assert len(result.findings("package.install-script")) == 3
