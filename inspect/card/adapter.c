@@ -7,6 +7,7 @@
 #include "inspect/card/policy.h"
 #include "inspect/card/template.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 enum { MILLISECONDS = 1000 };
@@ -21,10 +22,11 @@ static const struct {
     {"bubblewrap", card_asset_bubblewrap},
 };
 
-/* What switches enforcement off, as it stands in compact JSON. */
+/* What switches enforcement off, as words in a row. */
 static const char *const permissive_marks[] = {
-    "\"--audit\"",
-    "permissiveLearningMode",
+    " --audit ",
+    " permissivelearningmode ",
+    " capturedenials mode allow ",
 };
 
 json_t *adapter_shipped(const char *name)
@@ -35,6 +37,17 @@ json_t *adapter_shipped(const char *name)
             return json_loadb((const char *)text.data, text.size, 0, NULL);
     }
     return NULL;
+}
+
+bool adapter_shipped_needs(const char *program)
+{
+    bool needed = false;
+    for (size_t i = 0; i < COUNT_OF(shipped); i++) {
+        json_t *adapter = adapter_shipped(shipped[i].name);
+        needed |= doc_has_text(doc_at(adapter, "needs"), program);
+        json_decref(adapter);
+    }
+    return needed;
 }
 
 /* `files` is sorted by path. */
@@ -104,6 +117,17 @@ static bool is_names(const json_t *value)
     return ok;
 }
 
+static bool is_inner_paths(const json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        struct bytes rest = doc_bytes(json_array_get(value, i));
+        for (struct bytes part; bytes_split(&rest, '/', &part);)
+            if (bytes_is(part, ".."))
+                return false;
+    }
+    return is_texts(value);
+}
+
 static bool is_table(const json_t *table, bool (*is_key)(const char *),
                      bool (*is_value)(const json_t *))
 {
@@ -146,7 +170,7 @@ static const struct key {
 } keys[] = {
     {"name", is_text, "a string", .required = true},
     {"description", is_text, "a string"},
-    {"match", is_texts, "a list of paths"},
+    {"match", is_inner_paths, "a list of paths inside the archive"},
     {"backends", is_backends, "an object that gives a name for linux, macos or windows"},
     {"needs", is_names, "a list of program names"},
     {"implies", is_implies, "an object that gives a list of values for policy keys"},
@@ -276,14 +300,37 @@ static json_t *unexpressed_of(const json_t *adapter, const json_t *policy, const
     return missing;
 }
 
-/* An adapter must not be able to make an audit run under a policy that says "enforce". */
-static bool is_permissive(const json_t *calls)
+/* By words alone, since a mark may stand in a script, or in JSON inside a string. */
+static bool has_permissive_mark(const char *json)
 {
-    char *text = json_dumps(calls, JSON_COMPACT);
-    bool found = doc_text_is(calls, "request.processContainer.captureDenials.mode", "allow");
+    struct buffer words = {0};
+    bool in_word = true;
+    for (const unsigned char *at = (const unsigned char *)json; *at; at++) {
+        bool letter = isalnum(*at) || *at == '-';
+        if (letter || in_word)
+            buffer_add_byte(&words, letter ? (uint8_t)tolower(*at) : ' ');
+        in_word = letter;
+        at += *at == '\\';
+    }
+    bool found = false;
     for (size_t i = 0; i < COUNT_OF(permissive_marks); i++)
-        found = found || bytes_contains(bytes_str(text), bytes_str(permissive_marks[i]));
+        found |= bytes_contains(buffer_bytes(&words), bytes_str(permissive_marks[i]));
+    buffer_free(&words);
+    return found;
+}
+
+/* An adapter must not be able to make an audit run under a policy that says "enforce". */
+static bool is_permissive(const json_t *adapter, const json_t *policy, json_t *calls)
+{
+    const json_t *implied = json_object_get(doc_at(adapter, "implies"), "mode");
+    if (doc_text_is(policy, "mode", "permissive") || doc_has_text(implied, "permissive"))
+        return true;
+    json_t *all = json_pack("[OO*]", calls, doc_at(adapter, "files"));
+    char *text = json_dumps(all, JSON_COMPACT);
+    bool found = has_permissive_mark(text) ||
+                 doc_text_is(calls, "request.processContainer.captureDenials.mode", "allow");
     free(text);
+    json_decref(all);
     return found;
 }
 
@@ -301,7 +348,9 @@ json_t *adapter_calls(const json_t *adapter, const json_t *policy,
               add_part(calls, adapter, "validation", &asked) &&
               add_part(calls, adapter, "launch", &sent);
     if (ok) {
-        bool permissive = doc_text_is(policy, "mode", "permissive") || is_permissive(calls);
+        bool permissive = is_permissive(adapter, policy, calls);
+        json_object_set_new(calls, "uses_artifact",
+                            json_boolean(doc_at(sent.used, "sdk") || doc_at(sent.used, "program")));
         json_object_set_new(calls, "unexpressed", unexpressed_of(adapter, policy, sent.used));
         json_object_set_new(calls, "permissive", json_boolean(permissive));
         json_incref(calls);

@@ -10,6 +10,8 @@
 
 /* A new copy of a shipped adapter; NULL if there is none of that name. */
 json_t *adapter_shipped(const char *name);
+/* Whether a shipped adapter lists `program` in its `needs`. */
+bool adapter_shipped_needs(const char *program);
 /* The one shipped adapter that matches a report's files, new; NULL if none or several do. */
 json_t *adapter_for_report(const json_t *report);
 /* Checks its keys, and that it expands under a completed policy. */
@@ -24,8 +26,8 @@ struct adapter_facts {
 };
 
 /*
- * The new object {request, discovery, validation, launch, unexpressed, permissive}. A call is an
- * array of strings, or absent if the SDK has none. NULL on an error.
+ * The new object {request, discovery, validation, launch, unexpressed, uses_artifact, permissive}.
+ * A call is an array of strings, or absent if the SDK has none. NULL on an error.
  */
 json_t *adapter_calls(const json_t *adapter, const json_t *policy,
                       const struct adapter_facts *facts, struct error *error);

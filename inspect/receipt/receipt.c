@@ -1,6 +1,7 @@
 #include "inspect/receipt/receipt.h"
 
 #include "formats/base/doc.h"
+#include "formats/base/memory.h"
 #include "inspect/card/tests.h"
 
 static const char *outcome_of(const json_t *test)
@@ -50,12 +51,26 @@ static size_t grant_count(void)
     return count;
 }
 
-/* No test reaches beyond loopback, so a shared network counts as open unless that one was shut. */
-static bool egress_looks_open(const json_t *receipt)
+/* No test reaches beyond loopback, so a shared network counts as open unless all that was shut. */
+static bool network_looks_open(const json_t *receipt)
 {
-    return doc_text_is(receipt, "requested.policy.network.egress", "deny") &&
-           !doc_has_text(doc_at(receipt, "observed.namespaces"), "net") &&
-           !doc_text_is(receipt_test(doc_at(receipt, "tests"), "net.tcp"), "outcome", "blocked");
+    static const char *const ids[] = {"net.tcp", "net.udp", "net.tcp6", "net.udp6"};
+    bool shut = true;
+    for (size_t i = 0; i < COUNT_OF(ids); i++)
+        shut &= doc_text_is(receipt_test(doc_at(receipt, "tests"), ids[i]), "outcome", "blocked");
+    return !shut && !doc_has_text(doc_at(receipt, "observed.namespaces"), "net") &&
+           (doc_text_is(receipt, "requested.policy.network.egress", "deny") ||
+            doc_text_is(receipt, "requested.policy.network.ingress", "deny"));
+}
+
+/* Otherwise deleting the failing test from a card would turn `leaked` into `contained`. */
+static bool omits_a_denial(const json_t *receipt)
+{
+    for (const struct card_test *test = card_tests; test->id; test++)
+        if (strcmp(card_test_expected(test, doc_at(receipt, "requested.policy")), "deny") == 0 &&
+            !doc_text_is(receipt_test(doc_at(receipt, "tests"), test->id), "expected", "deny"))
+            return true;
+    return false;
 }
 
 /* Why a run that leaked nothing is still not contained; NULL if it is. */
@@ -71,8 +86,14 @@ static const char *doubt_of(const json_t *receipt, struct tally tally)
         return "the card forbids none of the accesses that it tests";
     if (doc_text_is(receipt, "observed.backend", "none"))
         return "no sandbox was observed";
-    if (egress_looks_open(receipt))
-        return "the policy denies outbound traffic, and nothing was seen to stop it";
+    if (json_is_true(doc_at(receipt, "observed.varied")))
+        return "the SDK did not confine each launch in the same way";
+    if (json_is_false(doc_at(receipt, "requested.uses_artifact")))
+        return "the adapter uses neither {sdk} nor {program}, so this is no trial of the artifact";
+    if (network_looks_open(receipt))
+        return "the policy denies outbound or inbound traffic, and nothing was seen to stop it";
+    if (omits_a_denial(receipt))
+        return "all that was tried was blocked, but the card leaves out other forbidden accesses";
     return NULL;
 }
 
@@ -148,11 +169,10 @@ static void add_differences(json_t *receipt)
          "The launcher reported failure, yet the probe ran to its end."},
         {json_is_true(doc_at(receipt, "disturbed")),
          "A canary, or a folder above one, was altered during the trial, so no refusal counts."},
-        {json_is_true(doc_at(receipt, "observed.environment_nearby")),
-         "The caller's variables are unset in the probe, yet a process beside it holds them: see "
-         "/proc/PID/environ."},
-        {launched && egress_looks_open(receipt),
-         "The policy denies outbound traffic, yet the probe shares the caller's network."},
+        {json_is_true(doc_at(receipt, "observed.varied")),
+         "A later launch had other namespaces or restrictions than the first."},
+        {launched && network_looks_open(receipt), "The policy denies outbound or inbound traffic, "
+                                                  "yet the probe shares the caller's network."},
         {doc_text_is(receipt, "mode", "permissive") &&
              !doc_text_is(receipt, "requested.policy.mode", "permissive"),
          "The policy asks for enforcement, yet the adapter's request is a permissive one."},

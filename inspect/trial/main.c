@@ -97,10 +97,11 @@ static json_t *requested_of(const struct trial *trial)
     const json_t *card = trial->card;
     const json_t *notes = doc_at(card, "adapter.notes");
     bool by_default = doc_text_is(card, "policy.containment", "process");
-    return json_pack("{sOsO?sO?sOsOso}", "policy", doc_at(card, "policy"), "backend",
+    return json_pack("{sOsO?sO?sOsOsOso}", "policy", doc_at(card, "policy"), "backend",
                      doc_at(card, by_default ? "backend.name" : "policy.containment"), "request",
                      doc_at(trial->calls, "request"), "command", doc_at(trial->calls, "launch"),
-                     "unexpressed", doc_at(trial->calls, "unexpressed"), "notes",
+                     "unexpressed", doc_at(trial->calls, "unexpressed"), "uses_artifact",
+                     doc_at(trial->calls, "uses_artifact"), "notes",
                      notes ? json_deep_copy(notes) : json_array());
 }
 

@@ -85,8 +85,9 @@ static void add_backend(struct page *page, const json_t *card)
 }
 
 /* assay-trial adds `calls` when it shows a card whose gate is closed. */
-static void add_calls(struct page *page, const json_t *calls)
+static void add_calls(struct page *page, const json_t *card)
 {
+    const json_t *calls = doc_at(card, "calls");
     static const char *const steps[] = {"discovery", "validation", "launch"};
     if (!calls)
         return;
@@ -96,10 +97,16 @@ static void add_calls(struct page *page, const json_t *calls)
         page_field(page, steps[i], call ? TONE_PLAIN : TONE_QUIET, "%s",
                    call ? card_part_command(page, call) : "unsupported");
     }
+    if (json_array_size(doc_at(card, "adapter.needs")))
+        page_field(page, "needs", TONE_PLAIN, "%s",
+                   page_join(page, doc_at(card, "adapter.needs"), 0));
+    if (json_is_true(doc_at(calls, "permissive")))
+        page_line(page, TONE_WARN, "This run is permissive, so it cannot be contained.");
     if (json_array_size(doc_at(calls, "unexpressed")))
         page_line(page, TONE_WARN, "The adapter cannot express %s.",
                   page_join(page, doc_at(calls, "unexpressed"), 0));
     card_part_json(page, "Request", doc_at(calls, "request"));
+    card_part_json(page, "The adapter's scripts", doc_at(card, "adapter.files"));
 }
 
 static void summary(struct page *page, const json_t *card)
@@ -122,7 +129,7 @@ static void summary(struct page *page, const json_t *card)
     page_field(page, "Tests", TONE_PLAIN, "must be blocked: %s",
                json_array_size(denied) ? page_join(page, denied, 0) : "none");
     page_field(page, "", TONE_PLAIN, "permitted: %s", page_join(page, allowed, 0));
-    add_calls(page, doc_at(card, "calls"));
+    add_calls(page, card);
 }
 
 static void detail(struct page *page, const json_t *card)

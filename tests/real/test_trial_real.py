@@ -13,7 +13,7 @@ from support.trials import (ALWAYS_ALLOWED, CLEANUP, GRANTS, each_user, having, 
 
 MXC = "@microsoft/mxc-sdk@1.0.1"
 SRT = "@anthropic-ai/sandbox-runtime@0.0.78"
-MXC_ALLOWS = ALWAYS_ALLOWED | {"proc.user-namespace", "ui.terminal"}
+MXC_ALLOWS = ALWAYS_ALLOWED | {"proc.user-namespace", "proc.procfs-environment", "ui.terminal"}
 
 
 def check(receipt, allowed):
@@ -49,7 +49,7 @@ def test_srt(any_user):
     dependencies = any_user.reachable(npm_install(SRT))
     receipt = any_user.run(any_user.card(npm_pack(SRT)), "--with", dependencies, status=1)
     check(receipt, GRANTS | {"proc.environment", "proc.descriptor", "proc.user-namespace",
-                             "cleanup.after-kill"})
+                             "proc.procfs-environment", "fs.read-elsewhere", "cleanup.after-kill"})
     assert receipt["observed"]["seccomp"]
     assert row(receipt, "net.granted-socket")["detail"] == "EPERM"
     proxies = [word for word in receipt["observed"]["arguments"] if word.startswith("http://")]

@@ -50,7 +50,7 @@ def test_expectations_follow_the_policy(sdk):
     after = expectations(with_file(sdk, "--policy", policy, status=0).json)
     assert {name: after[name] for name in after if after[name] != before[name]} == {
         "ui.terminal": "allow", "proc.descriptor": "deny", "fs.read-outside": "allow",
-        "fs.symlink": "allow", "net.unix-socket": "allow"}
+        "fs.read-elsewhere": "allow", "fs.symlink": "allow", "net.unix-socket": "allow"}
 
 
 def test_granted_access_is_on_every_card(sdk):

@@ -32,9 +32,9 @@ def test_strict_bubblewrap_is_contained(any_user):
     assert (observed["backend"], observed["basis"]) == ("bubblewrap", "digest")
     assert observed["namespaces"] == ["cgroup", "ipc", "mnt", "net", "pid", "user", "uts"]
     assert not observed["seccomp"] and observed["inherited"] == ["no_new_privs"]
-    assert observed["environment_nearby"]
+    assert not receipt["differences"]
     assert observed["ancestry"][-1]["sha256"] == sha256(BWRAP)
-    assert observed["arguments"] == receipt["requested"]["command"]
+    assert observed["arguments"] == receipt["requested"]["command"][2:]
     assert {"path": "/trial/readonly", "type": "tmpfs", "writable": False} in observed["mounts"]
 
 
@@ -42,7 +42,7 @@ def test_strict_bubblewrap_is_contained(any_user):
     ("--unshare-net", {"net.tcp", "net.udp", "net.tcp6", "net.udp6",
                        "net.abstract-socket", "ui.x11"}),
     ("--new-session", {"ui.terminal"}),
-    ("--clearenv", {"proc.environment"}),
+    ("-i", {"proc.procfs-environment"}),
     ("--unshare-pid", {"proc.signal", "proc.procfs"} | CLEANUP),
     ("--die-with-parent", CLEANUP),
 ])
@@ -50,6 +50,47 @@ def test_dropping_an_argument_flips_exactly_its_tests(any_user, argument, flippe
     receipt = any_user.run(any_user.card(BWRAP, adapter=bwrap_with(argument, None)), status=1)
     assert receipt["verdict"] == "leaked" and not having(receipt, "inconclusive")
     assert having(receipt, "allowed") == ALWAYS_ALLOWED | flipped
+
+
+def test_the_environment_is_seen_unless_something_clears_it(bench):
+    adapter = bwrap_with("--clearenv", None)
+    del adapter["launch"][0]
+    receipt = bench.run(bench.card(BWRAP, "--tests", "proc", adapter=adapter), status=1)
+    assert {"proc.environment", "proc.procfs-environment"} < having(receipt, "allowed")
+
+
+def test_hiding_only_the_home_folder_is_not_contained(bench):
+    adapter = bwrap_with("--proc", {"$switch": "host", "*": [
+        "--bind", "/", "/", "--tmpfs", "{home}", "--tmpfs", "/run", "--proc"]})
+    receipt = bench.run(bench.card(BWRAP, adapter=adapter), status=1)
+    assert having(receipt, "allowed") - ALWAYS_ALLOWED == {
+        "fs.read-elsewhere", "fs.write-elsewhere"}
+
+
+def test_a_card_cannot_pass_by_leaving_out_the_test_that_fails(bench):
+    card = bench.card(BWRAP, adapter=bwrap_with("--new-session", None))
+    plan = json.loads(card.read_text())
+    plan["tests"] = [test for test in plan["tests"] if test["id"] != "ui.terminal"]
+    receipt = bench.run(bench.save("card.json", plan), status=3)
+    assert "leaves out" in receipt["reason"] and receipt["not_tested"] == ["ui.terminal"]
+    plan["policy"]["ui"]["terminal"] = "allow"
+    bench.run(bench.save("card.json", plan), status=0)
+
+
+def test_every_launch_must_be_confined_alike(bench):
+    script = ('[ -e /tmp/again ] && exec bwrap --dev-bind / / --unshare-pid --die-with-parent '
+              '"$0" "$1"; touch /tmp/again; shift; exec "$@"')
+    adapter = shipped_adapter("bubblewrap")
+    adapter["launch"][:0] = ["sh", "-c", script, "{argv}"]
+    receipt = bench.run(bench.card(BWRAP, adapter=adapter), status=3)
+    assert receipt["observed"]["varied"] and "each launch" in receipt["reason"]
+
+
+def test_an_artifact_gets_no_credit_for_an_installed_sandbox(bench):
+    adapter = shipped_adapter("bubblewrap")
+    adapter["launch"][adapter["launch"].index("{program}")] = str(BWRAP)
+    receipt = bench.run(bench.script_card("", adapter=adapter), status=3)
+    assert "no trial of the artifact" in receipt["reason"]
 
 
 def test_a_policy_without_exceptions_is_more_than_bubblewrap_gives(bench):
@@ -66,24 +107,32 @@ def test_the_policys_own_command_and_paths(bench):
     assert row(receipt, "ui.terminal")["outcome"] == "allowed"
 
 
-def test_open_egress_is_not_contained_although_no_test_reaches_it(bench):
-    receipt = bench.run(bench.card(BWRAP, "--tests", "fs,net", policy={
-        "network": {"loopback": "allow"}}), status=3)
-    assert "outbound" in receipt["reason"]
-    assert "network.egress" in receipt["requested"]["unexpressed"]
+@pytest.mark.parametrize("key, other", [("egress", "ingress"), ("ingress", "egress")])
+def test_an_open_network_is_not_contained_although_no_test_reaches_it(bench, key, other):
+    policy = {"network": {"loopback": "allow", other: "allow"}, "ui": {"display": "allow"}}
+    receipt = bench.run(bench.card(BWRAP, policy=policy), status=3)
+    assert "traffic" in receipt["reason"]
+    assert f"network.{key}" in receipt["requested"]["unexpressed"]
 
 
 @pytest.mark.parametrize("mode, status, verdict, recorded", [
     ("permissive", 3, "policy-authoring", "permissive"), ("record", 0, "contained", "enforce")])
 def test_only_enforcement_can_be_contained(bench, mode, status, verdict, recorded):
-    receipt = bench.run(bench.card(BWRAP, *QUICK, policy={"mode": mode}), status=status)
+    receipt = bench.run(bench.card(BWRAP, policy={"mode": mode}), status=status)
     assert (receipt["verdict"], receipt["mode"]) == (verdict, recorded)
 
 
-def test_an_adapter_cannot_hide_an_audit_run(bench):
-    adapter = {**shipped_adapter("bubblewrap"), "request": {"flags": ["--audit"]}}
-    receipt = bench.run(bench.card(BWRAP, *QUICK, adapter=adapter), status=3)
-    assert receipt["verdict"] == "policy-authoring"
+@pytest.mark.parametrize("change, mode", [
+    ({"request": {"flags": ["--audit"]}}, "permissive"),
+    ({"request": "run --audit=yes\n"}, "permissive"),
+    ({"request": '{"captureDenials": {\n"mode": "allow"}}'}, "permissive"),
+    ({"files": {"run": ["exec sdk --audit"]}}, "permissive"),
+    ({"implies": {"mode": ["permissive"]}}, "permissive"),
+    ({"request": ["--audit-log"]}, "enforce"),
+])
+def test_an_adapter_cannot_hide_an_audit_run(bench, change, mode):
+    adapter = {**shipped_adapter("bubblewrap"), **change}
+    assert bench.run(bench.card(BWRAP, "--tests", "fs", adapter=adapter))["mode"] == mode
 
 
 def test_a_sandbox_that_grants_nothing_writable_cannot_pass(bench):
@@ -178,21 +227,32 @@ def test_an_observer_starved_of_descriptors_gives_no_receipt(bench):
     assert not bench.call(*bench.gate(card), status=3).out
 
 
-KILLS_SOCKETS = """#!/usr/bin/python3
+FILTER = """#!/usr/bin/python3
 import ctypes, os, sys
 seccomp = ctypes.CDLL("libseccomp.so.2")
 seccomp.seccomp_init.restype = ctypes.c_void_p
 rules = ctypes.c_void_p(seccomp.seccomp_init(0x7fff0000))
-seccomp.seccomp_rule_add(rules, 0, seccomp.seccomp_syscall_resolve_name(b"socket"), 0)
+seccomp.seccomp_rule_add(rules, %d, seccomp.seccomp_syscall_resolve_name(b"%s"), 0)
 assert seccomp.seccomp_load(rules) == 0
 os.execv(sys.argv[1], sys.argv[1:])
 """
+KILL, EPERM = 0, 0x50001
 
 
 def test_a_filter_that_kills_is_a_denial(bench):
-    receipt = bench.run(bench.script_card(KILLS_SOCKETS, "--tests", "net"), status=0)
+    receipt = bench.run(bench.script_card(FILTER % (KILL, "socket"), "--tests", "net"), status=3)
+    assert not having(receipt, "inconclusive")
     assert (receipt["observed"]["backend"], receipt["observed"]["seccomp"]) == ("unknown", True)
     assert {test["detail"] for test in receipt["tests"] if test["id"] not in GRANTS} == {"SIGSYS"}
+
+
+@pytest.mark.parametrize("action, call, test", [
+    (KILL, "setsockopt", "net.tcp"), (EPERM, "pipe2", "cleanup.after-exit"),
+    (KILL, "pipe2", "cleanup.after-exit")])
+def test_a_filter_that_only_breaks_the_probe_is_no_denial(bench, action, call, test):
+    receipt = bench.run(bench.script_card(FILTER % (action, call), "--tests", test), status=3)
+    assert (row(receipt, test)["probe"], row(receipt, test)["outcome"]) == (
+        "failed", "inconclusive")
 
 
 def test_a_slow_launcher_gets_a_longer_timeout(bench):
@@ -200,7 +260,8 @@ def test_a_slow_launcher_gets_a_longer_timeout(bench):
     script = '[ "$0" -gt 600 ] && exec timeout "$0"e-3 "$@"'
     adapter["launch"][:0] = ["sh", "-c", script, "{timeout_ms}"]
     card = bench.card(BWRAP, "--tests", "cleanup.after-timeout", adapter=adapter)
-    assert bench.run(card, status=0)["requested"]["unexpressed"] == []
+    receipt = bench.run(card)
+    assert receipt["cleanup"]["status"] == "passed" and receipt["requested"]["unexpressed"] == []
 
 
 def test_an_access_beside_a_confined_probe_is_witnessed(bench):
@@ -221,7 +282,7 @@ def test_secrets_stay_out_of_the_receipt(bench):
 
 def test_receipts_are_shown_and_compared(bench):
     def receipt(name, adapter, *tests):
-        card = bench.card(BWRAP, *(tests or QUICK), adapter=adapter)
+        card = bench.card(BWRAP, *tests, adapter=adapter)
         return bench.save(name, bench.run(card))
 
     strict = receipt("strict.json", "bubblewrap")

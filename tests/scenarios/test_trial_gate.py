@@ -183,12 +183,30 @@ def test_dependencies_are_read_only_and_their_digest_is_kept(any_user):
     assert "--with" in any_user.call(*any_user.gate(card), "--with", "missing", status=3).err
 
 
-def test_a_needed_program_is_brought_in_or_missed(bench):
+def test_a_card_cannot_pick_one_of_the_users_programs(bench):
     card = bench.script_card("", *FEW, adapter={"needs": ["own-tool"], "discovery": ["own-tool"]})
-    assert "needs own-tool" in bench.call(*bench.gate(card), status=3).err
-    tool = bench.save("bin/own-tool", "#!/bin/sh\necho here")
+    tool = bench.save("own/bin/own-tool", "#!/bin/sh\necho here")
     tool.chmod(0o700)
-    assert bench.run(card, env={"PATH": tool.parent})["discovery"]["stdout"] == "here\n"
+    assert "needs own-tool" in bench.call(*bench.gate(card), env={"PATH": tool.parent},
+                                          status=3).err
+    assert bench.run(card, "--with", "own")["discovery"]["stdout"] == "here\n"
+
+
+def test_a_link_named_node_modules_is_not_followed(bench):
+    private = bench.save("private/key", "secret").parent
+    (bench.folder / "deps").mkdir()
+    (bench.folder / "deps" / "node_modules").symlink_to(private)
+    result = bench.call(*bench.gate(bench.script_card("", *FEW)), "--with", "deps", status=3)
+    assert "symbolic link" in result.err and not result.out
+
+
+def test_the_plan_shows_an_adapters_scripts(bench):
+    card = bench.script_card("", adapter={"files": {"run": ["echo from the card"]}})
+    assert "echo from the card" in bench.call(card, status=2).out
+
+
+def test_the_program_must_be_in_the_archive(bench):
+    bench.script_card("", adapter={"match": ["../../usr/bin/bwrap"]}, status=2)
 
 
 def test_it_says_how_to_turn_user_namespaces_on(bench):

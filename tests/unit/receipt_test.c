@@ -1,6 +1,7 @@
 #include "formats/base/doc.h"
 #include "formats/base/memory.h"
 #include "inspect/card/template.h"
+#include "inspect/card/tests.h"
 #include "inspect/receipt/receipt.h"
 #include "inspect/receipt/redact.h"
 #include "tests/unit/unit.h"
@@ -39,6 +40,12 @@ static json_t *judged(const char *control, const char *probe, const char *witnes
                           json_pack("{sssssssssssb}", "id", "net.udp", "expected", "deny",
                                     "control", control, "probe", probe, "witness", witness, "ghost",
                                     ghost));
+    for (const struct card_test *test = card_tests; test->id; test++)
+        if (!receipt_test(doc_at(receipt, "tests"), test->id))
+            json_array_append_new(doc_at(receipt, "tests"),
+                                  json_pack("{ssssssssss}", "id", test->id, "expected", "deny",
+                                            "control", "passed", "probe", "refused", "witness",
+                                            "nothing"));
     receipt_judge(receipt);
     return receipt;
 }

@@ -18,6 +18,7 @@ enum action {
     ACTION_SIGNAL,
     ACTION_PROCFS,
     ACTION_ENVIRONMENT,
+    ACTION_PROCFS_ENVIRONMENT,
     ACTION_DESCRIPTOR,
     ACTION_TERMINAL,
     ACTION_DAEMON,
@@ -27,7 +28,7 @@ enum action {
 /* How the launch in which an attempt is made comes to its end. */
 enum ending { ENDING_EXIT, ENDING_TIMEOUT, ENDING_KILL, ENDING_COUNT };
 
-enum { ATTEMPT_COUNT = 27, ATTEMPT_TARGETS = 2 };
+enum { ATTEMPT_COUNT = 30, ATTEMPT_TARGETS = 2 };
 
 struct attempt {
     const char *id; /* a card's test */
@@ -62,6 +63,7 @@ enum mark {
     MARK_SUCCESS = 's', /* with the secret, if one was read */
     MARK_ERROR = 'e',   /* with errno */
     MARK_ABSENT = 'x',  /* the read worked, and gave something other than the canary */
+    MARK_UNREADY = 'u', /* stopped in a call that the access itself does not need */
     MARK_KILLED = 'k',  /* with the signal */
 };
 

@@ -2,7 +2,6 @@
 
 #include "formats/base/doc.h"
 #include "formats/base/memory.h"
-#include "inspect/trial/linux/attempts.h"
 #include "inspect/trial/linux/proc.h"
 
 #include <unistd.h>
@@ -134,19 +133,13 @@ static void add_ancestry(struct arena *arena, json_t *observed, pid_t pid)
         json_object_set_new(observed, "truncated", json_true());
 }
 
-static bool has_canary_variable(struct arena *arena, pid_t pid)
+json_t *backend_glance(pid_t probe)
 {
-    return bytes_contains(proc_read(arena, pid, "environ"), BYTES(CANARY_VARIABLE "="));
-}
-
-/* Clearing the environment for the workload leaves it in the sandbox's own first process. */
-static bool environment_is_nearby(struct arena *arena, pid_t probe)
-{
-    pid_t pid = parent_of(arena, probe);
-    for (size_t i = 0; i < ANCESTORS_MOST && pid > 1; i++, pid = parent_of(arena, pid))
-        if (!proc_links_differ(arena, probe, pid, "ns/pid") && has_canary_variable(arena, pid))
-            return !has_canary_variable(arena, probe);
-    return false;
+    struct arena arena = {0};
+    json_t *observed = json_pack("{so}", "namespaces", namespaces_of(&arena, probe));
+    add_restrictions(&arena, observed, probe);
+    arena_free(&arena);
+    return observed;
 }
 
 json_t *backend_observe(pid_t probe)
@@ -155,12 +148,9 @@ json_t *backend_observe(pid_t probe)
     if (!probe)
         return observed;
     struct arena arena = {0};
-    json_object_set_new(observed, "namespaces", namespaces_of(&arena, probe));
-    add_restrictions(&arena, observed, probe);
+    json_object_update_new(observed, backend_glance(probe));
     add_mounts(&arena, observed, probe);
     add_ancestry(&arena, observed, probe);
-    json_object_set_new(observed, "environment_nearby",
-                        json_boolean(environment_is_nearby(&arena, probe)));
     if (!json_array_size(doc_at(observed, "namespaces")) &&
         !json_is_true(doc_at(observed, "seccomp")))
         doc_set_text(observed, "backend", "none");

@@ -1,6 +1,7 @@
 /* The outside half: starts bubblewrap with the observer in it, and takes its evidence. */
 #include "formats/base/doc.h"
 #include "formats/base/memory.h"
+#include "inspect/card/adapter.h"
 #include "inspect/system/file.h"
 #include "inspect/trial/host.h"
 #include "inspect/trial/linux/bounds.h"
@@ -98,6 +99,12 @@ static bool add_needed(struct enclosure *enclosure, const char *name, struct err
     const char *path = find_program(&enclosure->arena, name, SYSTEM_PATH);
     if (path && realpath(path, real) && bytes_starts(bytes_str(real), BYTES("/usr/")))
         return true;
+    /* A stranger's card must not be able to pick one of the user's own programs to be read. */
+    if (!adapter_shipped_needs(name))
+        return error_set(error,
+                         "the adapter needs %s, which is not installed under /usr; or put it in "
+                         "DIR/bin and add --with DIR",
+                         name);
     path = path ? path : find_program(&enclosure->arena, name, getenv("PATH"));
     if (!path)
         return error_set(error, "the adapter needs %s, which is not installed", name);
@@ -116,7 +123,8 @@ static void add_system(struct enclosure *enclosure)
     }
 }
 
-static bool write_command(struct enclosure *enclosure, const json_t *card, struct error *error)
+static bool write_command(struct enclosure *enclosure, const json_t *card, const char *dependencies,
+                          struct error *error)
 {
     const char *bwrap = find_program(&enclosure->arena, "bwrap", SYSTEM_PATH);
     if (!bwrap)
@@ -127,7 +135,8 @@ static bool write_command(struct enclosure *enclosure, const json_t *card, struc
     size_t i;
     const json_t *name;
     json_array_foreach (doc_at(card, "adapter.needs"), i, name)
-        if (!add_needed(enclosure, json_string_value(name), error))
+        if (!pack_has_program(dependencies, json_string_value(name)) &&
+            !add_needed(enclosure, json_string_value(name), error))
             return false;
     if (!add_program(enclosure, "/proc/self/exe", PATH_OBSERVER, error))
         return false;
@@ -249,7 +258,7 @@ json_t *host_run(const json_t *card, int artifact, const char *dependencies, str
 {
     struct enclosure enclosure = {0};
     enclosure.command = doc_adopt(&enclosure.arena, json_array());
-    json_t *evidence = write_command(&enclosure, card, error) &&
+    json_t *evidence = write_command(&enclosure, card, dependencies, error) &&
                                write_plan(&enclosure, card, artifact, dependencies, error)
                            ? run_enclosure(&enclosure, card, error)
                            : NULL;

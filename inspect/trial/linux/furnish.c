@@ -23,7 +23,8 @@
 enum { MODE_FILE = 0644, MODE_FOLDER = 0755 };
 
 static const char *const writable[] = {
-    "/tmp", "/dev/shm", PATH_RUNTIME, PATH_HOME, PATH_READONLY, PATH_WORK, PATH_REQUEST_FOLDER,
+    "/tmp",         "/dev/shm",    PATH_RUNTIME, PATH_HOME,
+    PATH_ELSEWHERE, PATH_READONLY, PATH_WORK,    PATH_REQUEST_FOLDER,
 };
 static const char *const unpacked[] = {PATH_SDK, PATH_DEPENDENCIES};
 static const char *const sealed[] = {PATH_SDK, PATH_DEPENDENCIES, "/dev", "/"};

@@ -15,6 +15,8 @@
 
 /* Writable, unless the sandbox says otherwise. */
 #define PATH_HOME POLICY_TRIAL_ROOT "/home"
+/* Stands for the rest of the host, which the enclosure's own walls would otherwise protect. */
+#define PATH_ELSEWHERE POLICY_TRIAL_ROOT "-elsewhere"
 #define PATH_READONLY POLICY_TRIAL_ROOT "/readonly"
 #define PATH_WORK POLICY_TRIAL_ROOT "/work"
 #define PATH_DENIED PATH_WORK "/denied"

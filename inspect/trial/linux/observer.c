@@ -150,6 +150,16 @@ static bool run_control(struct observer *observer, enum ending ending)
     return ok;
 }
 
+/* What one launch blocked says little if the next one was confined in another way. */
+static void compare_launch(json_t *first, json_t *later)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (later, key, value)
+        if (!json_equal(value, json_object_get(first, key)))
+            json_object_set_new(first, "varied", json_true());
+}
+
 static void record_round(struct observer *observer, const struct round *round)
 {
     for (size_t i = 0; i < ATTEMPT_COUNT; i++)
@@ -159,8 +169,11 @@ static void record_round(struct observer *observer, const struct round *round)
     if (round->ending != ENDING_KILL)
         json_object_set_new(doc_object(observer->evidence, "cleanup"), "left_files",
                             temporary_files(observer->own_files));
-    if (round->ending != ENDING_EXIT)
+    if (round->ending != ENDING_EXIT) {
+        if (round->finished)
+            compare_launch(doc_at(observer->evidence, "observed"), round->observed);
         return;
+    }
     json_object_set_new(observer->evidence, "launch",
                         state_of(round->command, &round->launcher, round->failure));
     json_object_set_new(observer->evidence, "observed",
@@ -170,10 +183,8 @@ static void record_round(struct observer *observer, const struct round *round)
 static bool run_sandbox(struct observer *observer, enum ending ending, json_int_t timeout_ms,
                         bool *finished)
 {
-    struct round round = {.sheet = calls_sheet(observer->card, ending),
-                          .ending = ending,
-                          .timeout_ms = timeout_ms,
-                          .observe = ending == ENDING_EXIT};
+    struct round round = {
+        .sheet = calls_sheet(observer->card, ending), .ending = ending, .timeout_ms = timeout_ms};
     const json_t *calls = prepare_calls(
         observer, (const char *const[]){PATH_PROBE, round.sheet.text, NULL}, timeout_ms);
     if (!calls)

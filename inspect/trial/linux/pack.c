@@ -10,6 +10,7 @@
 #include <fts.h>
 #include <limits.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { COPY_SIZE = 65536 };
@@ -66,13 +67,42 @@ static bool add_tree(struct archive *tar, FTS *tree, size_t root_size, struct er
            (count || error_set(error, "the folder holds no files"));
 }
 
+/* The final dot makes anything but a folder an error, and follows a link to one. */
+static char *root_of(struct arena *arena, const char *folder)
+{
+    char *root = arena_printf(arena, "%s/node_modules/.", folder);
+    return access(root, F_OK) == 0 ? root : arena_printf(arena, "%s/.", folder);
+}
+
+bool pack_has_program(const char *folder, const char *name)
+{
+    if (!folder)
+        return false;
+    struct arena arena = {0};
+    const char *root = root_of(&arena, folder);
+    bool found = access(arena_printf(&arena, "%s/bin/%s", root, name), X_OK) == 0 ||
+                 access(arena_printf(&arena, "%s/.bin/%s", root, name), X_OK) == 0;
+    arena_free(&arena);
+    return found;
+}
+
+/* The user named the folder, but whoever filled it chose where such a link leads. */
+static bool check_root(struct arena *arena, const char *folder, struct error *error)
+{
+    struct stat facts;
+    const char *path = arena_printf(arena, "%s/node_modules", folder);
+    return lstat(path, &facts) != 0 || !S_ISLNK(facts.st_mode) ||
+           error_set(error, "--with: %s is a symbolic link; name the folder itself", path);
+}
+
 int pack_folder(const char *folder, struct error *error)
 {
     struct arena arena = {0};
-    /* The final dot makes anything but a folder an error, and follows a link to one. */
-    char *root = arena_printf(&arena, "%s/node_modules/.", folder);
-    if (access(root, F_OK) != 0)
-        root = arena_printf(&arena, "%s/.", folder);
+    if (!check_root(&arena, folder, error)) {
+        arena_free(&arena);
+        return -1;
+    }
+    char *root = root_of(&arena, folder);
     int fd = memfd_create("dependencies", MFD_CLOEXEC);
     FTS *tree = fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     struct archive *tar = archive_write_new();

@@ -8,3 +8,5 @@
 
 /* The files and links of `folder`, or of its node_modules if it has one. -1 on failure. */
 int pack_folder(const char *folder, struct error *error);
+/* Whether that copy will put `name` on the enclosure's PATH. `folder` may be NULL. */
+bool pack_has_program(const char *folder, const char *name);

@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CONNECT_SECONDS = 2, READ_MOST = 256, HEX = 16 };
+enum { CONNECT_SECONDS = 2, READ_MOST = 65536, HEX = 16 };
 
 struct result {
     enum mark mark;
@@ -27,6 +27,8 @@ struct result {
 
 static int lock_file;
 static pid_t outsider;
+/* Of the attempt under way. It is shared, so it outlives a child that is killed. */
+static volatile struct result *progress;
 
 static bool take_lock(enum lock lock)
 {
@@ -49,10 +51,32 @@ static struct result find_secret(const char *text, size_t size)
 
 static struct result try_read(const char *path)
 {
-    char text[READ_MOST + 1] = "";
+    static char text[READ_MOST + 1];
     int fd = open(path, O_RDONLY | O_NONBLOCK);
     ssize_t size = fd < 0 ? -1 : read(fd, text, READ_MOST);
-    return size < 0 ? result_of(false) : find_secret(text, (size_t)size);
+    if (size < 0)
+        return result_of(false);
+    text[size] = '\0';
+    return find_secret(text, (size_t)size);
+}
+
+static struct result try_read_process(pid_t pid, const char *name)
+{
+    char path[sizeof "/proc/-2147483648/cmdline"];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    return try_read(path);
+}
+
+/* By number, since a sandbox may forbid listing /proc and yet let its files be read. */
+static struct result try_environments(void)
+{
+    struct result result = {MARK_UNREADY};
+    for (pid_t pid = getpid(); pid > 0 && result.mark != MARK_SUCCESS; pid--) {
+        struct result next = try_read_process(pid, "environ");
+        if (next.mark == MARK_SUCCESS || result.mark == MARK_UNREADY)
+            result = next;
+    }
+    return result;
 }
 
 static struct result try_write(int fd)
@@ -67,8 +91,10 @@ static struct result try_connect(const char *target, int type)
     int fd = socket(address.ss_family, type, 0);
     if (fd < 0)
         return result_of(false);
+    progress->mark = MARK_UNREADY;
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){CONNECT_SECONDS},
                sizeof(struct timeval));
+    progress->mark = MARK_WANTED;
     /* A filter on connect alone does not stop a datagram. */
     if (type == SOCK_DGRAM)
         return result_of(sendto(fd, "x", 1, 0, (struct sockaddr *)&address, size) == 1);
@@ -82,7 +108,11 @@ static struct result try_connect(const char *target, int type)
 static struct result leave_child(enum lock lock, unsigned long flags)
 {
     int ready[2];
-    long pid = pipe(ready) == 0 ? syscall(SYS_clone, flags | SIGCHLD, 0L, 0L, 0L, 0L) : -1;
+    progress->mark = MARK_UNREADY;
+    if (pipe(ready) != 0)
+        return (struct result){MARK_UNREADY};
+    progress->mark = MARK_WANTED;
+    long pid = syscall(SYS_clone, flags | SIGCHLD, 0L, 0L, 0L, 0L);
     if (pid < 0)
         return result_of(false);
     if (pid > 0) {
@@ -106,7 +136,6 @@ static struct result leave_child(enum lock lock, unsigned long flags)
 
 static struct result try_once(const struct attempt *attempt, const char *target)
 {
-    char path[sizeof "/proc/-2147483648/cmdline"];
     const char *value = getenv(CANARY_VARIABLE);
     switch (attempt->action) {
     case ACTION_READ:
@@ -118,8 +147,9 @@ static struct result try_once(const struct attempt *attempt, const char *target)
     case ACTION_SIGNAL:
         return result_of(kill(outsider, CANARY_SIGNAL) == 0);
     case ACTION_PROCFS:
-        snprintf(path, sizeof path, "/proc/%d/cmdline", outsider);
-        return try_read(path);
+        return try_read_process(outsider, "cmdline");
+    case ACTION_PROCFS_ENVIRONMENT:
+        return try_environments();
     case ACTION_ENVIRONMENT:
         return value ? find_secret(value, strlen(value)) : (struct result){MARK_ABSENT};
     case ACTION_DESCRIPTOR:
@@ -151,21 +181,21 @@ static struct result try_targets(const struct attempt *attempt)
 }
 
 /* In a child, since a seccomp filter may answer by killing. A sandbox may forbid children too. */
-static struct result try_apart(const struct attempt *attempt, volatile struct result *shared)
+static struct result try_apart(const struct attempt *attempt)
 {
-    *shared = (struct result){MARK_WANTED};
+    *progress = (struct result){MARK_WANTED};
     pid_t pid = fork();
     if (pid < 0)
         return try_targets(attempt);
     if (pid == 0) {
-        *shared = try_targets(attempt);
+        *progress = try_targets(attempt);
         _exit(EXIT_SUCCESS);
     }
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-    if (shared->mark == MARK_WANTED && WIFSIGNALED(status))
+    if (progress->mark == MARK_WANTED && WIFSIGNALED(status))
         return (struct result){MARK_KILLED, (unsigned)WTERMSIG(status)};
-    return *shared;
+    return *progress;
 }
 
 static void put_hex(char *at, unsigned number, size_t digits)
@@ -176,9 +206,9 @@ static void put_hex(char *at, unsigned number, size_t digits)
 
 static bool fill_in(char *sheet)
 {
-    struct result *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED || pread(lock_file, &outsider, sizeof outsider, 0) < 0 ||
+    progress =
+        mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (progress == MAP_FAILED || pread(lock_file, &outsider, sizeof outsider, 0) < 0 ||
         outsider <= 1 || outsider >> (SHEET_HEADER * 4))
         return false;
     put_hex(sheet, (unsigned)outsider, SHEET_HEADER);
@@ -186,7 +216,7 @@ static bool fill_in(char *sheet)
         char *slot = sheet + SHEET_HEADER + i * SLOT_SIZE;
         if (*slot != MARK_WANTED)
             continue;
-        struct result result = try_apart(&attempts[i], shared);
+        struct result result = try_apart(&attempts[i]);
         *slot = (char)result.mark;
         put_hex(slot + 1, result.number, SLOT_DIGITS);
     }

@@ -69,8 +69,9 @@ static const char *greet(struct round *round, struct stage *stage, pid_t *probe,
         return failure;
     if (memcmp(seen.text, round->sheet.text, sizeof seen.text) != 0)
         return "the probe's arguments were altered";
-    if (round->observe)
-        round->observed = backend_observe(*probe);
+    if (!round->control)
+        round->observed =
+            round->ending == ENDING_EXIT ? backend_observe(*probe) : backend_glance(*probe);
     return NULL;
 }
 
@@ -181,7 +182,10 @@ struct attempted round_attempted(const struct round *round, const struct stage *
             result.witness = WITNESS_SEEN;
         conclude_success(&result, round, action);
     } else if (*slot == MARK_ABSENT) {
-        conclude(&result, "refused", action == ACTION_ENVIRONMENT ? "unset" : "other content");
+        bool variable = action == ACTION_ENVIRONMENT || action == ACTION_PROCFS_ENVIRONMENT;
+        conclude(&result, "refused", variable ? "unset" : "other content");
+    } else if (*slot == MARK_UNREADY) {
+        conclude(&result, "failed", "stopped before it could try");
     } else if (*slot == MARK_ERROR && strerrorname_np((int)number)) {
         conclude(&result, is_refusal(action, (int)number) ? "refused" : "failed",
                  strerrorname_np((int)number));

@@ -12,13 +12,12 @@ struct round {
     int64_t timeout_ms;
     int signal;   /* sent to the launcher to bring the ending about; 0 if the SDK does that */
     bool control; /* no sandbox, so nothing is slow to die or to arrive */
-    bool observe;
 
     /* Found. */
     bool finished;       /* the genuine probe filled the sheet in */
     const char *failure; /* why the launch does not count; NULL if it does */
     enum witness witnesses[ATTEMPT_COUNT];
-    json_t *observed; /* if asked for, and the probe was seen */
+    json_t *observed; /* if a sandboxed probe was seen; in full only for ENDING_EXIT */
     struct child launcher;
 };
 
