@@ -147,7 +147,7 @@ static bool read_all(struct pass *pass, struct error *error)
     const struct bytes text = scanner->syntax.text;
     struct sifting sifting = {vocabulary_sieve(), text};
     const uint64_t deepest = limit_of(LIMIT_DEPTH);
-    const uint64_t most = limit_of(LIMIT_SYMBOLS);
+    const uint64_t most = limit_of(LIMIT_SIGHTINGS);
     size_t at = syntax_start(text);
     while (pass->depth <= deepest && scanner->candidates.count <= most &&
            (at = sieve_next(&sifting, at, pass->depth > 0)) < text.size) {
@@ -159,7 +159,7 @@ static bool read_all(struct pass *pass, struct error *error)
                                          : read_brace(pass, at, byte);
     }
     return limit_allows(LIMIT_DEPTH, pass->depth, error) &&
-           limit_allows(LIMIT_SYMBOLS, scanner->candidates.count, error);
+           limit_allows(LIMIT_SIGHTINGS, scanner->candidates.count, error);
 }
 
 static int compare_offsets(const void *left, const void *right)

@@ -103,7 +103,7 @@ static void add_script(struct summary *summary, const struct member *member,
     summary->bytes += member->size;
     if (script->irregular)
         json_array_append_new(summary->irregular, doc_string(bytes_str(member->path)));
-    for (size_t i = 0; i < script->sightings.count && summary->names <= limit_of(LIMIT_SYMBOLS);
+    for (size_t i = 0; i < script->sightings.count && summary->names <= limit_of(LIMIT_SIGHTINGS);
          i++)
         if (!names_script(summary->scan, member, &script->sightings.items[i]))
             add_sighting(summary, &script->sightings.items[i], member->path);
@@ -177,7 +177,7 @@ static void finish(struct scan *scan)
                 "is too large, or is a hard link to a file that is not named as a script");
     }
     struct error error;
-    if (!limit_allows(LIMIT_SYMBOLS, summary.names, &error))
+    if (!limit_allows(LIMIT_SIGHTINGS, summary.names, &error))
         report_finding(scan->report, unread, NULL, "%s", error.message);
 
     bool installs =

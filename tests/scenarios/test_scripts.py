@@ -121,8 +121,8 @@ def test_an_unclosed_string_is_owned_up_to(tmp_path):
 
 
 @pytest.mark.parametrize("code, limit", [
-    ("`${" * 1000, "depth=256"), ("".join(f"eval('{i}');" for i in range(99)), "symbols=50"),
-], ids=["depth", "symbols"])
+    ("`${" * 1000, "depth=256"), ("".join(f"eval('{i}');" for i in range(99)), "sightings=50"),
+], ids=["depth", "sightings"])
 def test_a_limit_makes_the_report_incomplete(tmp_path, code, limit):
     result = inspect(tmp_path, {"a.js": code}, "--limit", limit, status=3)
     assert f"--limit {limit.split('=')[0]}" in result.findings("code.script-unread")[0]["message"]
