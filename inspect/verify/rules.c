@@ -28,7 +28,8 @@ const struct rule verify_rules[] = {
     [LIST_MISMATCH] = {"list.mismatch", SEVERITY_HIGH,
                        "A file differs from the bundled SBOM or checksum list",
                        "The file was changed after the list was made. Ask the publisher what "
-                       "touched it between the build and the release."},
+                       "touched it between the build and the release.",
+                       .unwaivable = true},
     [LIST_SECONDHAND] =
         {"list.secondhand-mismatch", SEVERITY_LOW,
          "A list that is not about this release does not match",

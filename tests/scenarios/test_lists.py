@@ -205,3 +205,10 @@ def test_verify_without_options_checks_the_lists(inspect, tmp_path):
     result = inspect({**files, "a": "x"}, "--fail-on", "none", command="verify", status=1)
     assert result.check("bundled-lists")["status"] == "mismatch"
     inspect({"bom.json": files["bom.json"]}, command="verify", status=3)
+
+
+def test_a_mismatch_cannot_be_waived(tmp_path):
+    target = save(tmp_path, "a.tgz", npm_tarball({"a": "x", "a.sha256": "0" * 64}))
+    waiver = {"rule": "list.mismatch", "path": "a", "reason": "known"}
+    waivers = save(tmp_path, "waivers.json", json.dumps({"waivers": [waiver]}))
+    assert "cannot be waived" in assay(target, "--waivers", waivers, status=2).err
