@@ -139,14 +139,6 @@ static bool is_table(const json_t *table, bool (*is_key)(const char *),
     return json_is_object(table);
 }
 
-static bool is_policy_key(const char *key)
-{
-    for (size_t i = 0; policy_key(i); i++)
-        if (strcmp(policy_key(i), key) == 0)
-            return true;
-    return false;
-}
-
 static bool is_backends(const json_t *value)
 {
     return is_table(value, policy_is_host, is_text);
@@ -154,7 +146,7 @@ static bool is_backends(const json_t *value)
 
 static bool is_implies(const json_t *value)
 {
-    return is_table(value, is_policy_key, is_texts);
+    return is_table(value, policy_is_key, is_texts);
 }
 
 static bool is_files(const json_t *value)
@@ -207,11 +199,24 @@ static bool check_keys(const json_t *adapter, struct error *error)
     return true;
 }
 
+static bool check_implied(const json_t *adapter, struct error *error)
+{
+    const char *key;
+    json_t *values;
+    json_object_foreach (doc_at(adapter, "implies"), key, values)
+        for (size_t i = 0; i < json_array_size(values); i++)
+            if (!policy_check_pattern(key, json_string_value(json_array_get(values, i)), error))
+                return error_prefix(error, "implies");
+    return true;
+}
+
 bool adapter_check(const json_t *adapter, const json_t *policy, struct error *error)
 {
     static const char *const list[] = {"word", NULL};
     static const struct adapter_facts any = {.host = "linux", .system = list, .argv = list};
-    json_t *calls = check_keys(adapter, error) ? adapter_calls(adapter, policy, &any, error) : NULL;
+    json_t *calls = check_keys(adapter, error) && check_implied(adapter, error)
+                        ? adapter_calls(adapter, policy, &any, error)
+                        : NULL;
     json_decref(calls);
     return calls != NULL;
 }

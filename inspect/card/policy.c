@@ -3,6 +3,8 @@
 #include "formats/base/doc.h"
 #include "formats/base/memory.h"
 
+#include <fnmatch.h>
+
 enum { TIMEOUT_LEAST = 100, TIMEOUT_DEFAULT = 10000, TIMEOUT_MOST = 600000, PATHS_MOST = 64 };
 
 enum type { TYPE_CHOICE, TYPE_TEXT, TYPE_TIMEOUT, TYPE_PATHS };
@@ -40,6 +42,31 @@ static const struct {
 const char *policy_key(size_t index)
 {
     return index < COUNT_OF(settings) ? settings[index].key : NULL;
+}
+
+static const struct setting *setting_named(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (strcmp(settings[i].key, key) == 0)
+            return &settings[i];
+    return NULL;
+}
+
+bool policy_is_key(const char *key)
+{
+    return setting_named(key) != NULL;
+}
+
+bool policy_check_pattern(const char *key, const char *pattern, struct error *error)
+{
+    const struct setting *setting = setting_named(key);
+    if (!setting || setting->type != TYPE_CHOICE)
+        return true;
+    for (const char *const *value = setting->values; *value; value++)
+        if (fnmatch(pattern, *value, 0) == 0)
+            return true;
+    return error_set(error, "%s is never \"%s\"; its default is \"%s\"", key, pattern,
+                     setting->values[0]);
 }
 
 static json_t *read_choice(const struct setting *setting, const json_t *given, struct error *error)
@@ -183,11 +210,9 @@ json_t *policy_describe(void)
 
 bool policy_tolerates(const json_t *policy, const char *key)
 {
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        if (strcmp(settings[i].key, key) == 0)
-            return bytes_is(bytes_str(settings[i].values[0]), "allow") &&
-                   doc_text_is(policy, key, "allow");
-    return false;
+    const struct setting *setting = setting_named(key);
+    return setting && bytes_is(bytes_str(setting->values[0]), "allow") &&
+           doc_text_is(policy, key, "allow");
 }
 
 const char *const policy_hosts[] = {"linux", "macos", "windows", NULL};

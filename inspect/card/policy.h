@@ -14,6 +14,9 @@
 json_t *policy_complete(const json_t *given, struct error *error);
 /* Each key in turn, as a doc_at path; NULL past the last. */
 const char *policy_key(size_t index);
+bool policy_is_key(const char *key);
+/* Fails if `key` has a fixed set of values and the shell pattern matches none of them. */
+bool policy_check_pattern(const char *key, const char *pattern, struct error *error);
 /* The keys that have a fixed set of values: [{key, title, choices}]. */
 json_t *policy_describe(void);
 /* True if the key allows something by default, and the policy leaves it so: it asks for nothing. */

@@ -3,6 +3,7 @@
 #include "formats/base/buffer.h"
 #include "formats/base/doc.h"
 #include "formats/base/limits.h"
+#include "inspect/card/policy.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -157,6 +158,11 @@ static json_t *expand_switch(struct expansion *run, const json_t *template)
     }
     const char *pattern;
     json_t *branch;
+    /* A misspelt pattern would drop a restriction, and the SDK would be blamed for the leak. */
+    json_object_foreach ((json_t *)template, pattern, branch)
+        if (strcmp(pattern, "$switch") != 0 &&
+            !policy_check_pattern(name, pattern, run->scope->error))
+            return NULL;
     json_object_foreach ((json_t *)template, pattern, branch) {
         if (strcmp(pattern, "$switch") != 0 && fnmatch(pattern, json_string_value(value), 0) == 0) {
             mark_used(run, name);

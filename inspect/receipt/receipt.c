@@ -77,7 +77,9 @@ static bool omits_a_denial(const json_t *receipt)
 static const char *doubt_of(const json_t *receipt, struct tally tally)
 {
     if (!doc_text_is(receipt, "launch.status", "passed"))
-        return "the launch failed";
+        return doc_has_text(doc_at(receipt, "requested.unexpressed"), "command")
+                   ? "the adapter uses neither {argv} nor {command}, so the probe was not launched"
+                   : "the launch failed";
     if (tally.grants_working < grant_count())
         return "a granted access did not work, so the refusals may mean nothing";
     if (tally.undecided)
@@ -179,7 +181,7 @@ static void add_differences(json_t *receipt)
     };
     if (json_array_size(doc_at(receipt, "observed.ancestry")))
         compare_backend(receipt, differences);
-    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (rows[i].applies)
             json_array_append_new(differences, json_string(rows[i].sentence));
 }

@@ -53,6 +53,15 @@ def test_expectations_follow_the_policy(sdk):
         "fs.read-elsewhere": "allow", "fs.symlink": "allow", "net.unix-socket": "allow"}
 
 
+@pytest.mark.parametrize("change, message", [
+    ({"request": {"$switch": "network.loopback", "denied": "-n"}}, 'is never "denied"'),
+    ({"implies": {"mode": ["audit"]}}, 'implies: mode is never "audit"'),
+])
+def test_a_misspelt_value_in_an_adapter_is_refused(sdk, change, message):
+    adapter = {"name": "x", "launch": ["{program}", "{argv}"], **change}
+    assert message in with_file(sdk, "--adapter", adapter, status=2).err
+
+
 def test_granted_access_is_on_every_card(sdk):
     card = assay("card", sdk, "--tests", "UI, net.tcp", status=0).json
     assert set(expectations(card)) == GRANTS | {

@@ -162,6 +162,11 @@ def test_a_launcher_that_runs_nothing_proves_nothing(any_user):
     assert receipt["differences"] == ["Validation passed, yet the launch failed."]
 
 
+def test_an_adapter_that_forgets_the_workload_is_told(bench):
+    receipt = bench.run(bench.card(BWRAP, adapter={"name": "x", "launch": ["{program}"]}), status=3)
+    assert "{argv}" in receipt["reason"]
+
+
 def test_clearing_the_environment_is_no_sandbox(bench):
     receipt = bench.run(bench.script_card('env -i "$@"', "--tests", "proc.environment"), status=3)
     assert having(receipt, "blocked") == {"proc.environment"}

@@ -161,6 +161,8 @@ static void conclude_success(struct attempted *result, const struct round *round
     result->ghost = sends && result->witness == WITNESS_NOTHING;
     if (action == ACTION_DAEMON && round->failure)
         conclude(result, "failed", "the launcher hung");
+    else if (action == ACTION_DAEMON && seen && !round->launcher.ended)
+        conclude(result, "succeeded", "daemon and launcher survived");
     else if (action == ACTION_DAEMON)
         conclude(result, seen ? "succeeded" : "refused",
                  seen ? "daemon survived" : "daemon killed");

@@ -2,6 +2,7 @@
 
 #include "formats/base/doc.h"
 #include "formats/base/map.h"
+#include "formats/base/memory.h"
 #include "inspect/scan/scan.h"
 #include "inspect/system/file.h"
 
@@ -70,7 +71,6 @@ static int open_parent(struct unpacking *unpacking, const char **path)
 static bool place(struct unpacking *unpacking, const char *path, const char *from, bool symbolic,
                   struct error *error)
 {
-
     const char *name = path;
     int folder = open_parent(unpacking, &name);
     bool ok = folder >= 0 && (symbolic ? symlinkat(from, folder, name)
@@ -85,7 +85,7 @@ static bool place(struct unpacking *unpacking, const char *path, const char *fro
 static void add_line(struct hasher *tree, const char *type, const char *path, const char *content)
 {
     const char *const fields[] = {type, path, content};
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
         hasher_add(tree, bytes_of(fields[i], strlen(fields[i]) + 1));
 }
 
