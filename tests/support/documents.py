@@ -91,7 +91,7 @@ def make(folder):
              "integrity": integrity(old.read_bytes())}
     lockfile = save(folder, "package-lock.json", package_lock({"a": entry}))
     card = folder / "card.json"
-    assay("card", shutil.which("bwrap"), "--tests", "fs,ui", "-o", card, status=0)
+    assay("card", shutil.which("bwrap"), "-o", card, status=0)
     receipt = trial(card)
     leaky = {**receipt, "tests": [{**test, "outcome": "allowed"} for test in receipt["tests"]]}
     receipts = [save(folder, f"{i}.json", json.dumps(r)) for i, r in enumerate([receipt, leaky])]
