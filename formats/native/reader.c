@@ -3,8 +3,6 @@
 #include "formats/base/digest.h"
 #include "formats/base/limits.h"
 
-#include <stdlib.h>
-
 enum { LONGEST_BUILD_ID = 64 };
 
 const char *numbered_name(const struct numbered *table, uint64_t number)
@@ -149,25 +147,4 @@ struct reader reader_within(const struct reader *parent, struct native *native, 
                            .native = native,
                            .data = part,
                            .depth = parent->depth};
-}
-
-static int compare_names(const void *a, const void *b)
-{
-    return bytes_compare(*(const struct bytes *)a, *(const struct bytes *)b);
-}
-
-void names_sort(native_names *names)
-{
-    LIST_SORT(names, compare_names);
-    size_t kept = 0;
-    for (size_t i = 0; i < names->count; i++)
-        if (!kept || !bytes_equal(names->items[kept - 1], names->items[i]))
-            names->items[kept++] = names->items[i];
-    names->count = kept;
-}
-
-bool names_have(const native_names *sorted, struct bytes name)
-{
-    return sorted->count &&
-           bsearch(&name, sorted->items, sorted->count, sizeof name, compare_names);
 }

@@ -3,7 +3,7 @@
 
 #include "formats/base/cursor.h"
 #include "formats/base/map.h"
-#include "formats/native/native.h"
+#include "formats/native/names.h"
 
 /* Bytes of the file that appear at `address` once it is loaded. */
 struct mapping {
@@ -76,10 +76,6 @@ static inline enum answer answer_of(bool yes)
 {
     return yes ? ANSWER_YES : ANSWER_NO;
 }
-
-/* Sorts by bytes and drops repeats. */
-void names_sort(native_names *names);
-bool names_have(const native_names *sorted, struct bytes name);
 
 /* The formats. Each fills what it can of `reader->native`. */
 void elf_read(struct reader *reader);

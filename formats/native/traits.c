@@ -30,16 +30,16 @@ static struct bytes c_name(const struct native *native, struct bytes symbol)
     return symbol;
 }
 
-static bool has_any(const struct native *native, const native_names *symbols,
+static bool has_any(const struct reader *reader, const native_names *sorted,
                     const char *const *names, size_t count, bool as_prefix)
 {
     for (size_t i = 0; i < count; i++) {
-        struct bytes wanted = bytes_str(names[i]);
-        for (size_t j = 0; j < symbols->count; j++) {
-            struct bytes name = c_name(native, symbols->items[j]);
-            if (as_prefix ? bytes_starts(name, wanted) : bytes_equal(name, wanted))
-                return true;
-        }
+        struct bytes wanted = bytes_str(reader->native->format == KIND_MACHO
+                                            ? arena_printf(reader->arena, "_%s", names[i])
+                                            : names[i]);
+        struct bytes found = names_from(sorted, wanted);
+        if (as_prefix ? bytes_starts(found, wanted) : bytes_equal(found, wanted))
+            return true;
     }
     return false;
 }
@@ -68,7 +68,7 @@ static void judge_c_defences(struct reader *reader)
 {
     const struct native *native = reader->native;
     const native_names *imports = &native->imports;
-    bool canary = has_any(native, imports, canary_symbols, COUNT_OF(canary_symbols), false);
+    bool canary = has_any(reader, imports, canary_symbols, COUNT_OF(canary_symbols), false);
     /* OpenBSD guards return addresses by other means, which need no import. */
     bool would_import = imports->count && !bytes_is(bytes_str(native->os), "openbsd");
     reader_protect(reader, "canary", judge_c_defence(native, canary, would_import));
@@ -78,7 +78,7 @@ static void judge_c_defences(struct reader *reader)
                              bytes_is(bytes_str(native->libc), "glibc") ||
                              bytes_is(bytes_str(native->libc), "bionic");
     bool would_show =
-        has_checked_calls && has_any(native, imports, fortifiable, COUNT_OF(fortifiable), false);
+        has_checked_calls && has_any(reader, imports, fortifiable, COUNT_OF(fortifiable), false);
     reader_protect(reader, "fortify",
                    judge_c_defence(native, imports_checked_call(native), would_show));
 }
@@ -117,8 +117,8 @@ void traits_conclude(struct reader *reader)
     name_rust_compiler(reader);
     native->node_addon =
         (native->kind == NATIVE_LIBRARY || native->kind == NATIVE_MODULE) &&
-        (has_any(native, &native->exports, addon_exports, COUNT_OF(addon_exports), true) ||
-         has_any(native, &native->imports, addon_imports, COUNT_OF(addon_imports), false));
+        (has_any(reader, &native->exports, addon_exports, COUNT_OF(addon_exports), true) ||
+         has_any(reader, &native->imports, addon_imports, COUNT_OF(addon_imports), false));
     if (native->hardening.count && native->format != KIND_PE)
         judge_c_defences(reader);
     if (native->go)

@@ -1,7 +1,7 @@
 #include "formats/base/memory.h"
 #include "formats/codesign/der.h"
 #include "formats/native/classify.h"
-#include "formats/native/native.h"
+#include "formats/native/names.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>
@@ -70,6 +70,44 @@ START_TEST(the_sweep_hears_what_a_plain_loop_does)
     }
 }
 
+static int compare_names(const void *a, const void *b)
+{
+    return bytes_compare(*(const struct bytes *)a, *(const struct bytes *)b);
+}
+
+/* Overlapping views of a sample with long stretches of zeros share prefixes, and repeat. */
+START_TEST(names_sort_as_comparisons_would)
+{
+    static uint8_t sample[SAMPLE_SIZE];
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        unsigned seed = round;
+        fill_sample(sample, seed);
+        for (size_t at = 0; at < SAMPLE_SIZE; at += 100)
+            memset(sample + at, 0, 60);
+        struct arena arena = {0};
+        native_names names = {0};
+        native_names expected = {0};
+        for (unsigned i = 0; i < round * round * 2; i++) {
+            size_t at = (size_t)rand_r(&seed) % (SAMPLE_SIZE - 100);
+            struct bytes name = bytes_of(sample + at, 1 + (size_t)rand_r(&seed) % 90);
+            *LIST_PUSH(&arena, &names) = name;
+            *LIST_PUSH(&arena, &expected) = name;
+        }
+        names_sort(&names);
+        LIST_SORT(&expected, compare_names);
+        size_t count = 0;
+        bool same = true;
+        for (size_t i = 0; i < expected.count; i++) {
+            struct bytes name = expected.items[i];
+            if (!i || !bytes_equal(name, expected.items[i - 1]))
+                same &= count < names.count && bytes_equal(name, names.items[count++]);
+            same &= names_have(&names, name);
+        }
+        ck_assert(same && count == names.count && !names_have(&names, BYTES("absent")));
+        arena_free(&arena);
+    }
+}
+
 START_TEST(versions_compare_by_number)
 {
     ck_assert_int_lt(native_compare_versions(BYTES("2.4"), BYTES("2.34")), 0);
@@ -93,6 +131,6 @@ START_TEST(open_lengths_end_at_their_own_zeros)
 Suite *native_suite(void)
 {
     return SUITE_OF("native", vectors_agree_with_the_portable_classifier,
-                    the_sweep_hears_what_a_plain_loop_does, versions_compare_by_number,
-                    open_lengths_end_at_their_own_zeros);
+                    the_sweep_hears_what_a_plain_loop_does, names_sort_as_comparisons_would,
+                    versions_compare_by_number, open_lengths_end_at_their_own_zeros);
 }
