@@ -3,6 +3,7 @@
  * CMS signature covers the first directory and names the others. All numbers are big-endian.
  */
 #include "formats/base/cursor.h"
+#include "formats/base/memory.h"
 #include "formats/codesign/cms.h"
 
 #define MAGIC_SIGNATURE 0xfade0cc0U
@@ -18,7 +19,7 @@ struct blobs {
     struct bytes special[SPECIAL_SLOTS]; /* the first is the main directory */
     struct bytes alternates[ALTERNATES];
     struct bytes cms;
-    uint64_t size;
+    struct bytes index;
 };
 
 struct directory {
@@ -43,7 +44,7 @@ static bool read_blobs(struct bytes region, struct blobs *blobs)
     struct cursor index = cursor_at(region, 0, true);
     if (cursor_u32(&index) != MAGIC_SIGNATURE)
         return false;
-    blobs->size = cursor_u32(&index);
+    uint32_t size = cursor_u32(&index);
     for (uint32_t count = cursor_u32(&index); count && !index.failed; count--) {
         struct bytes *slot = slot_of(blobs, cursor_u32(&index));
         uint64_t offset = cursor_u32(&index);
@@ -52,7 +53,8 @@ static bool read_blobs(struct bytes region, struct blobs *blobs)
                      slot->size < BLOB_HEADER_SIZE))
             return false;
     }
-    return !index.failed && blobs->size <= region.size;
+    blobs->index = bytes_first(region, region.size - index.rest.size);
+    return !index.failed && size <= region.size;
 }
 
 static bool set_hash_type(struct directory *directory, uint8_t type)
@@ -158,6 +160,15 @@ static bool signer_names(const struct cms *cms, const struct directory *director
     return named;
 }
 
+/* A developer's certificate has the team as its unit. Apple's own, which sign for any team, do not.
+ */
+static bool team_fits(const struct codesign *result)
+{
+    enum { TEAM_SIZE = 10 };
+    struct bytes unit = bytes_str(result->unit);
+    return !result->team.size || unit.size != TEAM_SIZE || bytes_equal(unit, result->team);
+}
+
 static void check_signer(struct arena *arena, struct trust *trust, const struct blobs *blobs,
                          const struct directory *directories, size_t count, struct codesign *result)
 {
@@ -178,6 +189,10 @@ static void check_signer(struct arena *arena, struct trust *trust, const struct 
         if (!signer_names(&cms, &directories[i]))
             codesign_reject(result, SEAL_INVALID, "the signer did not sign every code directory");
     cms_judge(arena, trust, &cms, directories[0].whole, result);
+    if (result->trusted && !team_fits(result)) {
+        result->trusted = false;
+        result->distrust = "it names another team than its certificate does";
+    }
 }
 
 /* How many there are, the main one first; 0 if any is damaged. */
@@ -207,6 +222,17 @@ static void describe(struct arena *arena, const struct blobs *blobs, const struc
                       &result->entitlements);
 }
 
+/* The sizes of the whole signature and of its CMS blob are not signed, so they excuse nothing. */
+static uint64_t count_uncovered(struct bytes tail, const struct blobs *blobs)
+{
+    struct bytes encoded = bytes_from(blobs->cms, BLOB_HEADER_SIZE);
+    struct bytes parts[2 + SPECIAL_SLOTS + ALTERNATES] = {
+        blobs->index, bytes_first(blobs->cms, BLOB_HEADER_SIZE + der_next(&encoded).whole.size)};
+    memcpy(parts + 2, blobs->special, sizeof blobs->special);
+    memcpy(parts + 2 + SPECIAL_SLOTS, blobs->alternates, sizeof blobs->alternates);
+    return native_count_outside(tail, parts, COUNT_OF(parts));
+}
+
 void apple_check(struct arena *arena, struct trust *trust, const struct native *native,
                  struct codesign *result)
 {
@@ -228,9 +254,10 @@ void apple_check(struct arena *arena, struct trust *trust, const struct native *
         check_special(&blobs, each, result);
         best = each->kind > best->kind ? each : best;
     }
+    codesign_check_overlap(native, result);
     describe(arena, &blobs, best, result);
     if (blobs.cms.size > BLOB_HEADER_SIZE && tail.size > native->seal.size)
         codesign_mismatch(result, "data was added after the signature");
-    result->unsigned_bytes = native_count_nonzero(bytes_from(tail, blobs.size));
+    result->unsigned_bytes = count_uncovered(tail, &blobs);
     check_signer(arena, trust, &blobs, directories, count, result);
 }

@@ -4,6 +4,8 @@
 
 #define SPC(rest) BYTES("\x2b\x06\x01\x04\x01\x82\x37\x02" rest) /* 1.3.6.1.4.1.311.2 */
 #define INDIRECT_DATA SPC("\x01\x04")
+#define PE_IMAGE SPC("\x01\x0f")
+#define PE_IMAGE_BY_PESIGN SPC("\x01\x15") /* a mistake that verifiers accept */
 #define NESTED_SIGNATURE SPC("\x04\x01")
 
 enum { ENTRY_HEADER_SIZE = 8, TYPE_SIGNED_DATA = 2, CHECKSUM_SIZE = 4, DIRECTORY_SIZE = 8 };
@@ -43,14 +45,23 @@ static struct digest file_digest(struct check *check, enum digest_kind kind)
     return check->digests[kind];
 }
 
+/* The digest is the same wherever the table stands, so moving it would shift signed data. */
+static void check_place(const struct native *native, struct codesign *result)
+{
+    if (native->seal.offset + native->seal.size < native->data.size)
+        codesign_mismatch(result, "the signature is not at the end of the file");
+    codesign_check_overlap(native, result);
+}
+
 static struct codesign judge(struct check *check, const struct cms *cms)
 {
     struct codesign one = {0};
     struct bytes fields = cms->content.content;
-    der_take(&fields, DER_SEQUENCE); /* the kind of file */
+    struct bytes subject = der_inside(der_take(&fields, DER_SEQUENCE).content, DER_OID);
+    bool about_pe = bytes_equal(subject, PE_IMAGE) || bytes_equal(subject, PE_IMAGE_BY_PESIGN);
     struct bytes claim = der_inside(fields, DER_SEQUENCE);
     struct bytes algorithm = der_take(&claim, DER_SEQUENCE).content;
-    if (!bytes_equal(cms->content_type, INDIRECT_DATA) || !algorithm.size) {
+    if (!bytes_equal(cms->content_type, INDIRECT_DATA) || !about_pe || !algorithm.size) {
         codesign_reject(&one, SEAL_INVALID, "the signature is not about a PE file");
     } else if (!cms_digest_kind(algorithm, &one.algorithm)) {
         codesign_reject(&one, SEAL_UNSUPPORTED, "the file's digest is MD5 or of an unknown kind");
@@ -59,8 +70,7 @@ static struct codesign judge(struct check *check, const struct cms *cms)
         one.computed = file_digest(check, one.algorithm);
         if (!bytes_equal(der_inside(claim, DER_OCTETS), digest_bytes(&one.computed)))
             codesign_mismatch(&one, "the file's Authenticode digest is not the signed one");
-        if (check->native->seal.offset < check->native->seal.content_end)
-            codesign_mismatch(&one, "a section reaches into the signature, which no digest covers");
+        check_place(check->native, &one);
     }
     cms_judge(check->arena, check->trust, cms, cms->content.content, &one);
     return one;

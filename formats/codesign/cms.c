@@ -242,6 +242,7 @@ static void name_signer(struct arena *arena, const X509 *certificate, struct cod
     const X509_NAME *subject = X509_get_subject_name(certificate);
     const char *common = name_part(arena, subject, NID_commonName);
     result->organization = name_part(arena, subject, NID_organizationName);
+    result->unit = name_part(arena, subject, NID_organizationalUnitName);
     result->signer = common ? common : result->organization ? result->organization : "(unnamed)";
     result->issuer = name_part(arena, X509_get_issuer_name(certificate), NID_commonName);
 }

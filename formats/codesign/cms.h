@@ -34,6 +34,8 @@ void cms_judge(struct arena *arena, struct trust *trust, const struct cms *cms,
 /* These keep the first problem. */
 void codesign_mismatch(struct codesign *result, const char *problem);
 void codesign_reject(struct codesign *result, enum seal_signature verdict, const char *problem);
+/* A mismatch if code or data that is loaded lies in or after the signature. */
+void codesign_check_overlap(const struct native *native, struct codesign *result);
 
 void authenticode_check(struct arena *arena, struct trust *trust, const struct native *native,
                         struct codesign *result);

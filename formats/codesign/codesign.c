@@ -10,6 +10,12 @@ void codesign_mismatch(struct codesign *result, const char *problem)
     result->trusted = false;
 }
 
+void codesign_check_overlap(const struct native *native, struct codesign *result)
+{
+    if (native->seal.offset < native->seal.content_end)
+        codesign_mismatch(result, "a section reaches into the signature, which no digest covers");
+}
+
 void codesign_reject(struct codesign *result, enum seal_signature verdict, const char *problem)
 {
     if (verdict > result->signature)

@@ -29,12 +29,11 @@ struct codesign {
 
     enum digest_kind algorithm; /* the weakest on which the verdicts rest */
     struct digest computed;     /* the Authenticode digest, or that of the code directory */
-    const char *signer, *organization, *issuer;
+    const char *signer, *organization, *unit, *issuer;
     struct digest certificate; /* SHA-256, if there is a signer */
     time_t timestamp;          /* 0 if there is none */
     bool timestamp_trusted;
-    uint64_t
-        unsigned_bytes; /* other than zeros, in or after the signature and covered by nothing */
+    uint64_t unsigned_bytes; /* not zero, in or after the signature, and covered by nothing */
 
     /* Mach-O only. */
     struct bytes identifier, team;

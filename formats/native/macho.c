@@ -88,7 +88,7 @@ static void read_section(struct reader *reader, struct cursor section, unsigned 
 
 static void read_segment(struct reader *reader, struct cursor *command, unsigned word)
 {
-    cursor_skip(command, 16);
+    struct bytes name = bytes_until(cursor_take(command, 16), 0);
     uint64_t address = cursor_uint(command, word);
     cursor_skip(command, word);
     uint64_t offset = cursor_uint(command, word);
@@ -100,6 +100,11 @@ static void read_segment(struct reader *reader, struct cursor *command, unsigned
     struct bytes content;
     if (reader_claim(reader, offset, size, "a segment", &content))
         reader_map(reader, address, content);
+    /* The signature is part of the segment of link tables, which has no sections. */
+    struct native_seal *seal = &reader->native->seal;
+    if (content.size && (count || !bytes_is(name, "__LINKEDIT")) &&
+        offset + size > seal->content_end)
+        seal->content_end = offset + size;
     for (uint32_t i = 0; i < count && !command->failed; i++)
         read_section(reader, cursor_record(command, word == 8 ? 80 : 68), word);
 }
@@ -234,7 +239,8 @@ static void recover_signature(struct reader *reader)
             continue;
         uint32_t offset = cursor_u32(&command);
         if (bytes_starts(bytes_from(reader->data, offset), BYTES("\xfa\xde\x0c\xc0"))) {
-            native->seal = (struct native_seal){offset, cursor_u32(&command)};
+            native->seal.offset = offset;
+            native->seal.size = cursor_u32(&command);
             return;
         }
     }
@@ -283,8 +289,10 @@ void macho_read(struct reader *reader)
     struct bytes commands;
     if (reader_claim(reader, magic == MAGIC_64 ? 32 : 28, size, "the list of load commands",
                      &commands) &&
-        reader_spend(reader, size))
+        reader_spend(reader, size)) {
+        native->seal.content_end = reader->end;
         read_commands(reader, cursor_at(commands, 0, native->big_endian), count);
+    }
     if (native->error && !native->seal.size && !reader->embedded)
         recover_signature(reader);
 
@@ -298,19 +306,10 @@ void macho_read(struct reader *reader)
         reader_protect(reader, "pac", answer_of(subtype == SUBTYPE_ARM64E));
 }
 
-static int compare_places(const void *left, const void *right)
-{
-    const struct bytes *a = left;
-    const struct bytes *b = right;
-    if (a->data != b->data)
-        return a->data < b->data ? -1 : 1;
-    return (a->size > b->size) - (a->size < b->size);
-}
-
 /* Overlapping slices would be read once each, so only the first of them is kept. */
 static void drop_overlaps(struct reader *reader, native_names *slices)
 {
-    LIST_SORT(slices, compare_places);
+    LIST_SORT(slices, native_compare_places);
     const uint8_t *end = reader->data.data + reader->end;
     size_t kept = 0;
     for (size_t i = 0; i < slices->count; i++) {

@@ -84,12 +84,32 @@ uint64_t native_count_nonzero(struct bytes data)
     return count;
 }
 
-static native_list read_slices(struct reader *file, const native_names *slices,
+int native_compare_places(const void *left, const void *right)
+{
+    const struct bytes *a = left;
+    const struct bytes *b = right;
+    if (a->data != b->data)
+        return (uintptr_t)a->data < (uintptr_t)b->data ? -1 : 1;
+    return (a->size > b->size) - (a->size < b->size);
+}
+
+uint64_t native_count_outside(struct bytes data, struct bytes *parts, size_t count)
+{
+    arena_sort(parts, count, sizeof *parts, native_compare_places);
+    uint64_t outside = 0;
+    size_t end = 0;
+    for (const struct bytes *part = parts; part < parts + count; part++) {
+        size_t start = part->size ? (size_t)(part->data - data.data) : 0;
+        outside += native_count_nonzero(bytes_from(bytes_first(data, start), end));
+        end = start + part->size > end ? start + part->size : end;
+    }
+    return outside + native_count_nonzero(bytes_from(data, end));
+}
+
+static native_list read_slices(struct reader *file, native_names *slices,
                                const struct native_listener *listener)
 {
     native_list natives = {0};
-    uint64_t stray = 0;
-    uint64_t end = file->end;
     for (size_t i = 0; i < slices->count; i++) {
         struct bytes slice = slices->items[i];
         struct native *native = LIST_PUSH(file->arena, &natives);
@@ -98,10 +118,9 @@ static native_list read_slices(struct reader *file, const native_names *slices,
         native->is_slice = true;
         native_read_tables(&reader);
         native_read_contents(&reader, listener);
-        stray += native_count_nonzero(bytes_from(bytes_first(file->data, native->offset), end));
-        end = native->offset + slice.size;
     }
-    natives.items[0].stray_bytes = stray + native_count_nonzero(bytes_from(file->data, end));
+    natives.items[0].stray_bytes =
+        native_count_outside(bytes_from(file->data, file->end), slices->items, slices->count);
     if (file->native->error)
         natives.items[0].error = file->native->error;
     return natives;

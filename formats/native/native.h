@@ -38,7 +38,7 @@ struct native_component {
 struct native_seal {
     uint64_t offset, size;
     uint64_t checksum_at, entry_at; /* PE: the two header fields that the digest leaves out */
-    uint64_t content_end;           /* PE: where the last section ends */
+    uint64_t content_end;           /* of the headers and the last section or segment of content */
 };
 
 /* Views point into the input or the arena. */
@@ -85,3 +85,5 @@ const char *native_kind_name(enum native_kind kind);
 int native_compare_versions(struct bytes a, struct bytes b);
 /* Tells padding from data. */
 uint64_t native_count_nonzero(struct bytes data);
+/* The same for what lies in none of `parts`, which are views of `data`. Sorts them. */
+uint64_t native_count_outside(struct bytes data, struct bytes *parts, size_t count);

@@ -77,6 +77,9 @@ static inline enum answer answer_of(bool yes)
     return yes ? ANSWER_YES : ANSWER_NO;
 }
 
+/* Orders views of one buffer by where they start, then by size. */
+int native_compare_places(const void *left, const void *right);
+
 /* The formats. Each fills what it can of `reader->native`. */
 void elf_read(struct reader *reader);
 void pe_read(struct reader *reader);

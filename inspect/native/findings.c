@@ -178,6 +178,29 @@ static void judge_paths(struct scan *scan, const json_t *native, const char *key
     }
 }
 
+/* The first at any depth, which the `nesting` limit bounds. */
+static const json_t *broken_guest(const json_t *host)
+{
+    const json_t *all = doc_at(host, "embedded");
+    const json_t *broken = NULL;
+    for (size_t i = 0; i < json_array_size(all) && !broken; i++) {
+        const json_t *guest = json_array_get(all, i);
+        broken = doc_text(guest, "signature.problem") ? guest : broken_guest(guest);
+    }
+    return broken;
+}
+
+static void judge_embedded_signatures(struct scan *scan, const json_t *native)
+{
+    const json_t *guest = broken_guest(native);
+    if (!guest)
+        return;
+    json_t *finding = find(scan, NATIVE_RULE_EMBEDDED_BROKEN, native,
+                           arena_printf(&scan->arena, "in an embedded executable, %s",
+                                        doc_text(guest, "signature.problem")));
+    json_object_set(finding, "offset", doc_at(guest, "offset"));
+}
+
 static void judge_embedded(struct scan *scan, const json_t *native)
 {
     const json_t *all = doc_at(native, "embedded");
@@ -219,6 +242,7 @@ void natives_judge(struct scan *scan, const json_t *natives)
         judge_uncovered(scan, native);
         judge_entitlements(scan, native);
         judge_embedded(scan, native);
+        judge_embedded_signatures(scan, native);
         judge_paths(scan, native, "search_paths", false);
         if (!doc_text_is(native, "format", "wasm"))
             judge_paths(scan, native, "libraries", true);

@@ -43,6 +43,10 @@ const struct rule native_rules[NATIVE_RULE_COUNT + 1] = {
         {"native.embedded", SEVERITY_LOW, "A binary holds other executables",
          "It may write them out and run them, or start them in a virtual machine. They are in no "
          "list of files; their imports and contents are reported under `embedded`."},
+    [NATIVE_RULE_EMBEDDED_BROKEN] =
+        {"native.embedded-signature", SEVERITY_MEDIUM, "An embedded executable's signature fails",
+         "It was changed after it was signed, or its host stores it in pieces, as an installer "
+         "may. Whoever is named as its signer does not vouch for these bytes."},
     [NATIVE_RULE_WRONG_PLATFORM] =
         {"native.wrong-platform", SEVERITY_MEDIUM,
          "A binary is not for the platform that it is shipped for",

@@ -6,7 +6,8 @@ from support.archives import save
 from support.cli import assay, report
 from support.codesigning import (
     CODE, SERVERS, TIMESTAMPS, Identity, certificate_entry, countersign_pe, days_from_now,
-    pe_signature, sign_macho, sign_pe, with_signature, x509)
+    der_children, load_commands, pe_signature, sign_macho, sign_pe, signer_info,
+    with_signature, x509)
 from support.native_parts import flipped, patched
 
 ROOT = Identity("Sample Root", authority=True)
@@ -167,6 +168,60 @@ def test_data_in_the_padding_is_reported(check):
     assert slack.rules == {"native.signature-slack"} and slack.signature["unsigned_bytes"] == 7
     stray = check(patched(both, 99, "7s", b"payload"))
     assert "native.unsigned-data" in stray.rules and stray.native["stray_bytes"] == 7
+
+
+def test_signature_moved_into_signed_data_is_a_mismatch(check):
+    binary = sign_pe(PE + b"appended archive" * 4, SIGNER)
+    offset = pe_signature(binary)[0]
+    moved = patched(binary[:len(PE)] + binary[offset:] + binary[len(PE):offset],
+                    certificate_entry(binary), "<I", len(PE))
+    outcome = check(moved, status=1)
+    assert outcome.signature["computed"] == check(binary).signature["computed"]
+    assert outcome.verdicts[::2] == ("mismatch", "untrusted") and not outcome.native["vouched_by"]
+
+
+@pytest.mark.parametrize("kind, verdict", [(15, "valid"), (21, "valid"), (25, "invalid")],
+                         ids=["pe", "pesign", "cabinet"])
+def test_signature_must_be_about_a_pe_file(check, kind, verdict):
+    binary = sign_pe(PE, SIGNER)
+    _, fields, _ = pe_signature(binary)
+    family = bytes.fromhex("2b0601040182370201")
+    fields[2] = fields[2].replace(family + bytes([15]), family + bytes([kind]))
+    content_type, wrapped = der_children(fields[2])
+    content = b"".join(der_children(der_children(wrapped)[0]))
+    signer = der_children(signer_info(SIGNER, content, content_type=content_type))
+    assert check(with_signature(binary, fields, signer), None).verdicts[1] == verdict
+
+
+def test_page_hashes_must_reach_the_end_of_the_code(check):
+    last = [at for kind, at in load_commands(MACHO) if kind == 0x19][-1]
+    outcome = check(sign_macho(patched(MACHO, last + 8, "16s", b"__MORE"), SIGNER), status=1)
+    assert "reaches into the signature" in outcome.signature["problem"]
+
+
+def test_unsigned_sizes_hide_no_data(check):
+    binary = sign_macho(MACHO, SIGNER)
+    start = binary.index(b"\xfa\xde\x0c\xc0")
+    cms = binary.index(b"\xfa\xde\x0b\x01", start)
+    stuffed = patched(binary[:-7] + b"payload", start + 4, ">I", len(binary) - start)
+    for each in stuffed, patched(stuffed, cms + 4, ">I", len(binary) - cms):
+        assert check(each).signature["unsigned_bytes"] == 7
+
+
+def test_team_must_be_that_of_the_certificate(check):
+    developer = Identity("Developer", MIDDLE, [CODE], unit="TEAM123456")
+    assert check(sign_macho(MACHO, developer)).verdicts[2] == "trusted"
+    borrowed = check(sign_macho(MACHO, developer, team="TEAM654321"))
+    assert borrowed.verdicts[2] == "untrusted" and "team" in borrowed.signature["distrust"]
+
+
+@pytest.mark.parametrize("sign", SIGNERS)
+def test_embedded_executable_that_was_changed(check, sign):
+    guest = sign(SIGNER)
+    assert check(binaries.elf(strings=[guest])).rules == {"native.embedded"}
+    changed = flipped(guest, guest.index(b"signed text"))
+    outcome = check(binaries.elf(strings=[binaries.elf(strings=[changed])]))
+    assert outcome.rules == {"native.embedded", "native.embedded-signature"}
 
 
 def test_weak_digests(check):

@@ -27,11 +27,12 @@ class Identity:
     """A key and its certificate, self-signed unless it has an `issuer`."""
 
     def __init__(self, name, issuer=None, usages=(), authority=False, days=(-1000, 1000),
-                 critical=None, with_rsa=False):
+                 critical=None, with_rsa=False, unit=None):
         self.issuer = issuer
         self.key = (rsa.generate_private_key(65537, 2048) if with_rsa
                     else ec.generate_private_key(ec.SECP256R1()))
-        self.name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, name)])
+        self.name = x509.Name([x509.NameAttribute(kind, value) for kind, value in (
+            (NameOID.COMMON_NAME, name), (NameOID.ORGANIZATIONAL_UNIT_NAME, unit)) if value])
         builder = x509.CertificateBuilder(
             (issuer or self).name, self.name, self.key.public_key(), x509.random_serial_number(),
             *(days_from_now(day).replace(tzinfo=None) for day in days))
@@ -114,9 +115,9 @@ def attribute(kind, value):
     return der(0x30, kind, der(0x31, value))
 
 
-def signer_info(signer, content, *attributes):
+def signer_info(signer, content, *attributes, content_type=pkcs("0701")):
     """A SignerInfo made here, for attributes that the tools cannot add."""
-    signed = sorted([attribute(pkcs("0903"), pkcs("0701")), *attributes,
+    signed = sorted([attribute(pkcs("0903"), content_type), *attributes,
                      attribute(pkcs("0904"), der(4, hashlib.sha256(content).digest()))])
     fields = der_children(der_children(signer.der)[0])
     return der(0x30, der(2, b"\1"), der(0x30, fields[3], fields[1]),
