@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <zlib.h>
 
-enum { LONGEST_FOLDER = 160, COMMIT_DIGITS = 40, SHORT_COMMIT = 9 };
+enum { LONGEST_FOLDER = 160, COMMIT_DIGITS = 40, SHORT_COMMIT = 9, HASH_DIGITS = 16 };
 enum { GO_HEADER_SIZE = 32, GO_FLAGS_AT = 14, GO_BIG_ENDIAN = 0x1, GO_INLINE = 0x2 };
 enum { GO_SENTINEL_SIZE = 16 };
 
@@ -73,12 +73,19 @@ static bool starts_with_version(struct bytes text)
     return true;
 }
 
-/* registry/src/FOLDER/NAME-VERSION/, whatever registry the folder stands for. */
+/*
+ * registry/src/FOLDER/NAME-VERSION/, whatever registry the folder stands for. Cargo's trim-paths
+ * option leaves registry/HASH/NAME-VERSION/.
+ */
 void cargo_note_path(struct reader *reader, size_t at)
 {
     struct bytes path = bytes_from(reader->data, at);
-    if (!bytes_is(take_folder(&path), "registry") || !bytes_is(take_folder(&path), "src") ||
-        !take_folder(&path).size)
+    if (!bytes_is(take_folder(&path), "registry"))
+        return;
+    struct bytes folder = take_folder(&path);
+    uint64_t hash;
+    bool trimmed = folder.size == HASH_DIGITS && bytes_to_number(folder, 16, &hash);
+    if (!trimmed && (!bytes_is(folder, "src") || !take_folder(&path).size))
         return;
     struct bytes crate = take_folder(&path);
     if (!crate.size || !map_add(reader->arena, &reader->noted, crate))
@@ -191,7 +198,7 @@ void go_read_build_info(struct reader *reader, size_t at)
     struct cursor header = cursor_at(reader->data, at + GO_FLAGS_AT, false);
     unsigned word = cursor_u8(&header);
     uint8_t flags = cursor_u8(&header);
-    if (reader->native->go || (word != 4 && word != 8))
+    if (reader->go_info_read || (word != 4 && word != 8))
         return;
     header.big_endian = flags & GO_BIG_ENDIAN;
     struct cursor strings = cursor_at(reader->data, at + GO_HEADER_SIZE, false);
@@ -202,7 +209,7 @@ void go_read_build_info(struct reader *reader, size_t at)
     if (!bytes_starts(texts[0], BYTES("go")) && !bytes_starts(texts[0], BYTES("devel")))
         return;
 
-    reader->native->go = true;
+    reader->native->go = reader->go_info_read = true;
     reader_add(reader, &reader->native->toolchain, bytes_first(texts[0], LONGEST_FOLDER));
     struct bytes lines = bytes_from(texts[1], GO_SENTINEL_SIZE);
     bool after_module = false;

@@ -98,6 +98,14 @@ static void read_gnu_note(struct elf *elf, uint32_t type, struct cursor note)
     }
 }
 
+static void read_android_note(struct elf *elf, uint32_t type, struct cursor note)
+{
+    enum { NOTE_IDENTITY = 1 };
+    uint32_t api_level = cursor_u32(&note);
+    if (type == NOTE_IDENTITY && api_level)
+        elf->reader->native->os_min = arena_printf(elf->reader->arena, "%u", api_level);
+}
+
 static void read_notes(struct elf *elf, struct bytes content, uint64_t alignment)
 {
     enum { HEADER_SIZE = 12 };
@@ -114,6 +122,8 @@ static void read_notes(struct elf *elf, struct bytes content, uint64_t alignment
         struct bytes value = take_padded(&notes, size, alignment);
         if (bytes_is(owner, "GNU"))
             read_gnu_note(elf, type, elf_cursor(elf, value, 0));
+        else if (bytes_is(owner, "Android"))
+            read_android_note(elf, type, elf_cursor(elf, value, 0));
         for (size_t i = 0; i < COUNT_OF(note_systems); i++)
             if (bytes_is(owner, note_systems[i].owner))
                 elf->reader->native->os = note_systems[i].os;
@@ -229,6 +239,8 @@ static void read_section(struct elf *elf, struct table table, struct section sec
         read_comment(elf->reader, content);
     } else if (bytes_is(name, ".dep-v0")) {
         elf->reader->auditable = content;
+    } else if (bytes_ends(name, BYTES(".gopclntab"))) {
+        elf->reader->native->go = true;
     } else if (bytes_is(name, ".text")) {
         elf->hollow = section.type == SHT_NOBITS;
         elf->text_address = section.address;
@@ -252,7 +264,7 @@ static void read_sections(struct elf *elf, struct table table, uint32_t names_in
     if (names_index < table.count)
         names = section_content(elf, section_at(elf, table, names_index));
     for (uint64_t i = 1; i < table.count; i++) {
-        enum { LONGEST_KNOWN_NAME = 16 };
+        enum { LONGEST_KNOWN_NAME = 24 };
         struct section section = section_at(elf, table, i);
         struct bytes name = bytes_first(bytes_from(names, section.name), LONGEST_KNOWN_NAME);
         read_section(elf, table, section, bytes_until(name, 0));

@@ -84,6 +84,7 @@ static void read_section(struct reader *reader, struct cursor section, unsigned 
         reader_mark_code(reader, content);
     if (bytes_is(name, ".dep-v0"))
         reader->auditable = content;
+    reader->native->go |= bytes_is(name, "__gopclntab");
 }
 
 static void read_segment(struct reader *reader, struct cursor *command, unsigned word)

@@ -21,6 +21,17 @@ const char *native_kind_name(enum native_kind kind)
     return names[kind];
 }
 
+bool native_is_xcoff(struct bytes data)
+{
+    enum { MAGIC_32 = 0x1df, MAGIC_64 = 0x1f7, LOADER_HEADER_32 = 72, LOADER_HEADER_64 = 120 };
+    struct cursor header = cursor_at(data, 0, true);
+    uint16_t magic = cursor_u16(&header);
+    cursor_skip(&header, 14);
+    uint16_t size = cursor_u16(&header);
+    return (magic == MAGIC_32 && size == LOADER_HEADER_32) ||
+           (magic == MAGIC_64 && size == LOADER_HEADER_64);
+}
+
 static uint64_t take_version_part(struct bytes *version)
 {
     struct bytes digits;

@@ -80,6 +80,9 @@ struct native_listener {
 native_list native_read(struct arena *arena, struct bytes data, enum kind format,
                         const struct native_listener *listener);
 
+/* A program or library for AIX, which native_read does not read. */
+bool native_is_xcoff(struct bytes data);
+
 const char *native_kind_name(enum native_kind kind);
 /* Compares dotted numbers, so that "2.4" comes before "2.34". */
 int native_compare_versions(struct bytes a, struct bytes b);

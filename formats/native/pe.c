@@ -127,6 +127,8 @@ static void read_section(struct reader *reader, struct cursor header)
         reader_mark_code(reader, content);
     if (bytes_is(name, ".dep-v0"))
         reader->auditable = bytes_first(content, loaded_size);
+    /* Only Go's linker gives the COFF symbols a section. */
+    reader->native->go |= bytes_is(name, ".symtab");
 }
 
 /* MinGW leaves symbols and their names after the sections. Tools drop them and keep the offset. */

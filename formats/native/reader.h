@@ -31,6 +31,7 @@ struct reader {
     struct native *native;
     struct bytes data;
     bool embedded; /* `data` runs on to the end of the host */
+    bool go_info_read;
     unsigned depth;
     uint64_t end; /* of the last thing that the headers describe */
     LIST_OF(struct mapping) mappings;

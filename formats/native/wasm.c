@@ -82,6 +82,7 @@ static void read_producer(struct reader *reader, struct cursor *section)
 {
     struct bytes name = take_name(section);
     struct bytes version = take_name(section);
+    reader->native->go |= bytes_is(name, "Go");
     reader_add_tool(reader, "%.*s %.*s", BYTES_ARG(name), BYTES_ARG(version));
 }
 

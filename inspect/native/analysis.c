@@ -14,6 +14,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A member's facts are an array of its slices, or this. */
+#define UNREAD json_null()
+
 /* Debian and Alpine, Fedora, SUSE, and others. SSL_CERT_FILE replaces them all. */
 static const char *const system_bundles[] = {
     "/etc/ssl/certs/ca-certificates.crt",
@@ -108,6 +111,8 @@ static struct trust *trust_of(const struct visit *visit, struct arena *scratch)
 
 static void visit_member(struct visit *visit)
 {
+    if (visit->member->kind == KIND_DATA && native_is_xcoff(visit->data))
+        visit->member->facts[ANALYSIS_NATIVES] = UNREAD;
     if (!kind_is_native(visit->member->kind))
         return;
     struct arena scratch = {0};
@@ -157,14 +162,18 @@ static void finish(struct scan *scan)
 {
     struct map facts = facts_by_digest(scan);
     json_t *natives = doc_array(scan->report, "natives");
+    json_t *unread = json_array();
     for (size_t i = 0; i < scan->members.count; i++) {
         const struct member *member = scan->members.items[i];
+        if (member->facts[ANALYSIS_NATIVES] == UNREAD)
+            json_array_append_new(unread, doc_string(bytes_str(member->path)));
         const json_t *slices =
             kind_is_native(member->kind) ? map_get(&facts, digest_bytes(&member->sha256)) : NULL;
         for (size_t j = 0; j < json_array_size(slices); j++)
             json_array_append_new(natives, item_for(member, json_array_get(slices, j)));
     }
     json_object_set_new(scan->report, "platforms", natives_platform_table(scan, natives));
+    natives_report_unread(scan, unread);
     natives_judge(scan, natives);
     natives_judge_platforms(scan, natives);
 }

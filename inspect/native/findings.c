@@ -99,23 +99,29 @@ static const struct survey surveys[] = {
     {NATIVE_RULE_HARDENING, "no Control Flow Guard (CFG)", lacks, "cfg"},
 };
 
+/* One finding for all of `paths`, if there are any. Takes the array. */
+static void find_once(struct scan *scan, enum native_rule which, json_t *paths, const char *message)
+{
+    doc_sort_unique(paths);
+    size_t count = json_array_size(paths);
+    const char *first = json_string_value(json_array_get(paths, 0));
+    const struct rule *rule = &native_rules[which];
+    if (count == 1)
+        report_finding(scan->report, rule, first, "%s", message);
+    else if (count)
+        json_object_set(report_finding(scan->report, rule, first, "%s, here and in %zu more",
+                                       message, count - 1),
+                        "paths", paths);
+    json_decref(paths);
+}
+
 static void run_survey(struct scan *scan, const json_t *natives, const struct survey *survey)
 {
     json_t *paths = json_array();
     for (size_t i = 0; i < json_array_size(natives); i++)
         if (survey->applies(json_array_get(natives, i), survey->argument))
             json_array_append(paths, doc_at(json_array_get(natives, i), "path"));
-    doc_sort_unique(paths);
-    size_t count = json_array_size(paths);
-    const char *first = json_string_value(json_array_get(paths, 0));
-    const struct rule *rule = &native_rules[survey->rule];
-    if (count == 1)
-        report_finding(scan->report, rule, first, "%s", survey->message);
-    else if (count)
-        json_object_set(report_finding(scan->report, rule, first, "%s, here and in %zu more",
-                                       survey->message, count - 1),
-                        "paths", paths);
-    json_decref(paths);
+    find_once(scan, survey->rule, paths, survey->message);
 }
 
 /* Says which slice is meant, where a file has several. */
@@ -217,23 +223,28 @@ static void judge_embedded(struct scan *scan, const json_t *native)
 }
 
 /* The files that npm's `bin` names have their run bit by now. */
-static void judge_mode(struct scan *scan, const json_t *native)
+static bool lacks_run_bit(struct scan *scan, const json_t *native)
 {
     struct bytes path = doc_bytes(doc_at(native, "path"));
     const struct member *member = scan_member(scan, path);
     bool for_unix = member && (member->kind == KIND_ELF || member->kind == KIND_MACHO);
     /* A lone file's mode tells how it was downloaded, not how it was shipped. */
     bool shipped = for_unix && (scan->container != CONTAINER_FILE || member->depth);
-    if (shipped && member->mode_known && !(member->mode & 0111) &&
-        doc_text_is(native, "kind", "program") && !doc_text_is(native, "os", "none"))
-        report_finding(scan->report, &native_rules[NATIVE_RULE_NOT_EXECUTABLE], member->path,
-                       "a program with mode %04o", member->mode & 07777);
+    return shipped && member->mode_known && !(member->mode & 0111) &&
+           doc_text_is(native, "kind", "program") && !doc_text_is(native, "os", "none");
+}
+
+void natives_report_unread(struct scan *scan, json_t *paths)
+{
+    if (json_array_size(paths))
+        report_not_checked(scan->report, "AIX (XCOFF) binaries were not analysed.");
+    find_once(scan, NATIVE_RULE_UNREAD_FORMAT, paths, "an AIX (XCOFF) binary");
 }
 
 void natives_judge(struct scan *scan, const json_t *natives)
 {
     bool any_trusted = false;
-    const json_t *previous = NULL;
+    json_t *not_executable = json_array();
     for (size_t i = 0; i < json_array_size(natives); i++) {
         const json_t *native = json_array_get(natives, i);
         if (doc_text(native, "error"))
@@ -246,11 +257,11 @@ void natives_judge(struct scan *scan, const json_t *natives)
         judge_paths(scan, native, "search_paths", false);
         if (!doc_text_is(native, "format", "wasm"))
             judge_paths(scan, native, "libraries", true);
-        if (!doc_text_is(previous, "path", doc_text(native, "path")))
-            judge_mode(scan, native);
+        if (lacks_run_bit(scan, native))
+            json_array_append(not_executable, doc_at(native, "path"));
         any_trusted |= doc_text_is(native, "signature.trust", "trusted");
-        previous = native;
     }
+    find_once(scan, NATIVE_RULE_NOT_EXECUTABLE, not_executable, "a program without a run bit");
     for (size_t i = 0; i < COUNT_OF(surveys); i++)
         run_survey(scan, natives, &surveys[i]);
     if (any_trusted)

@@ -7,6 +7,7 @@
 /* Indexes into native_rules. */
 enum native_rule {
     NATIVE_RULE_MALFORMED,
+    NATIVE_RULE_UNREAD_FORMAT,
     NATIVE_RULE_DIGEST_MISMATCH,
     NATIVE_RULE_SIGNATURE_INVALID,
     NATIVE_RULE_SIGNATURE_UNSUPPORTED,
@@ -28,6 +29,9 @@ enum native_rule {
 /* An item of `natives`, as docs/natives.md describes it, without its path, size and digest. */
 json_t *natives_describe(struct arena *scratch, struct trust *trust, const struct native *native);
 json_t *natives_capabilities(const struct native *native);
+
+/* Takes the array: members in a format that is recognised and not read. */
+void natives_report_unread(struct scan *scan, json_t *paths);
 
 /* These work on the finished `natives` array. */
 void natives_judge(struct scan *scan, const json_t *natives);

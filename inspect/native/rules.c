@@ -6,6 +6,10 @@ const struct rule native_rules[NATIVE_RULE_COUNT + 1] = {
          "Its headers or tables are damaged, or pass a limit, so its imports and contents may be "
          "missing from the report. A loader may accept it all the same. Find out why it is so.",
          .incomplete = true},
+    [NATIVE_RULE_UNREAD_FORMAT] =
+        {"native.unread-format", SEVERITY_LOW, "Binaries are in a format that assay does not read",
+         "They run only on AIX and IBM i, and are not listed among the native code. If you use "
+         "those systems, look at them with llvm-readobj."},
     [NATIVE_RULE_DIGEST_MISMATCH] =
         {"native.digest-mismatch", SEVERITY_HIGH, "A binary was changed after it was signed",
          "Its bytes do not hash to the digest in its own signature. Whoever is named as the signer "

@@ -202,6 +202,28 @@ def test_go_build_info(describe):
         assert native["build_settings"] == {"path": "example.test/tool", "CGO_ENABLED": "0"}
 
 
+@pytest.mark.parametrize("build, name", [(binaries.elf, ".gopclntab"), (binaries.pe, ".symtab"),
+                                         (binaries.macho, "__DATA,__gopclntab")])
+def test_go_is_known_with_or_without_build_info(describe, build, name):
+    source = parts.section(name, b"table")
+    native = describe(build(source=source))
+    assert (native["language"], native["hardening"]["canary"]) == ("go", "n/a")
+    info = parts.go_build_info("go1.22.1", GO_LINES)
+    assert "go1.22.1" in describe(build(source=source, strings=[info]))["toolchain"]
+
+
+def test_android_api_level(describe):
+    native = describe(binaries.elf(source=parts.note("Android", 1, struct.pack("<I", 24))))
+    assert facts(native, "os", "os_min") == ("android", "24")
+
+
+def test_aix_binary_is_not_passed_over(inspect):
+    program = struct.pack(">H14xH", 0x1f7, 120).ljust(200, b"\0")
+    result = inspect(npm_tarball({"tool": program, "data": b"\1\xf7" + bytes(200)}))
+    (finding,) = result.findings("native.unread-format")
+    assert finding["path"] == "tool" and "paths" not in finding
+
+
 @pytest.mark.parametrize("build, name", [(binaries.elf, ".dep-v0"), (binaries.pe, ".dep-v0"),
                                          (binaries.macho, "__DATA,.dep-v0")])
 def test_crates(describe, build, name):
@@ -209,9 +231,11 @@ def test_crates(describe, build, name):
                              {"name": "cc", "version": "1.0.0", "kind": "build"})
     paths = ["/c/registry/src/example.test-1f/ring-0.17.14/src/a.rs"
              "C:\\c\\registry\\src\\other-2e\\sha-1-0.10.1-rc.2+x\\src\\lib.rs",
+             "/cargo/registry/25cdd57fae9f0462/trimmed-1.2.3/a.rs", "registry/v2/other-1.0.0/a",
              "registry/src/example.test-1f/no-version/a.rs"]
     assert components(describe(build(strings=paths, source=parts.section(name, listed)))) == [
-        ("ring", "0.17.14", "cargo-auditable"), ("sha-1", "0.10.1-rc.2+x", "path")]
+        ("ring", "0.17.14", "cargo-auditable"), ("sha-1", "0.10.1-rc.2+x", "path"),
+        ("trimmed", "1.2.3", "path")]
 
 
 def test_urls_and_hosts(describe):
@@ -336,10 +360,11 @@ def test_one_fitting_slice_is_enough(inspect):
 
 def test_program_without_run_bit(inspect):
     program = binaries.elf()
-    files = {"helper": program, "runs": (program, 0o755), "command": program,
+    files = {"helper": program, "other": program, "runs": (program, 0o755), "command": program,
              "a.so": binaries.elf(library=True), "a.exe": binaries.pe()}
     result = inspect(npm_tarball(files, bin={"sample": "./command"}))
-    assert [each["path"] for each in result.findings("native.not-executable")] == ["helper"]
+    (finding,) = result.findings("native.not-executable")
+    assert finding["paths"] == ["helper", "other"]
 
 
 @pytest.mark.parametrize("path, rule", [
