@@ -4,10 +4,11 @@ import json
 import random
 import shutil
 import subprocess
-from pathlib import Path
 
 from support.archives import npm_tarball
 from support.cli import report
+from support.downloads import npm_install
+from support.npm_oracle import NPM
 from support.paths import ROOT
 from support.registry import Registry
 
@@ -27,7 +28,7 @@ PRERELEASES = ["0", "1", "10", "alpha", "alpha.1", "alpha.10", "alpha.beta", "be
 
 
 def ask_npm(script, question):
-    modules = Path(shutil.which("npm")).resolve().parents[1] / "node_modules"
+    modules = npm_install(NPM) / "npm" / "node_modules"
     program = ("const input = JSON.parse(require('fs').readFileSync(0)); let output\n"
                f"{script}\nconsole.log(JSON.stringify(output))")
     return json.loads(subprocess.check_output(

@@ -187,7 +187,8 @@ def test_documented_recipe_gates_a_lockfile(tmp_path, scripted):
     recipe = re.search(r"```sh\n(.*?)```", (ROOT / "docs" / "ci.md").read_text(), re.S)[1]
     entry = {"version": "1.0.0", "resolved": "file:a.tgz", "hasInstallScript": True,
              "integrity": integrity(scripted.read_bytes())}
-    save(tmp_path, "package-lock.json", package_lock({"@scope/a": entry}))
+    save(tmp_path, "package-lock.json",
+         package_lock({"@scope/a": entry}, dependencies={"@scope/a": "file:a.tgz"}))
     env = environment(PATH=f"{BUILD}:{environment()['PATH']}")
     for package, status in ("other", 1), ("@scope/a@1.0.0", 0):
         waivers(tmp_path, {"rule": SCRIPT, "package": package})

@@ -12,7 +12,7 @@ CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
 
 class Browser:
     def __enter__(self):
-        modules = npm_install("playwright-core@1.66.1")
+        modules = npm_install("playwright-core@1.55.0")  # runs on Debian 12's Node.js 18
         self.driver = subprocess.Popen(
             ["node", Path(__file__).with_suffix(".cjs"), CHROMIUM], text=True,
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={**os.environ, "NODE_PATH": modules})

@@ -194,7 +194,8 @@ class Verdaccio:
     `token`; `npmrc` is the text of an .npmrc that names the registry and the token."""
 
     def __init__(self, folder, private=False):
-        program = npm_install("verdaccio@6") / "verdaccio" / "bin" / "verdaccio"
+        # This version runs on Debian 12's Node.js 18.
+        program = npm_install("verdaccio@6.1.6") / "verdaccio" / "bin" / "verdaccio"
         folder.mkdir(parents=True, exist_ok=True)
         self.storage = folder / "storage"
         (folder / "config.yaml").write_text(json.dumps({
