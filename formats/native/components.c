@@ -11,7 +11,7 @@ enum { LONGEST_FOLDER = 160, COMMIT_DIGITS = 40, SHORT_COMMIT = 9, HASH_DIGITS =
 enum { GO_HEADER_SIZE = 32, GO_FLAGS_AT = 14, GO_BIG_ENDIAN = 0x1, GO_INLINE = 0x2 };
 enum { GO_SENTINEL_SIZE = 16 };
 
-void components_add(struct reader *reader, struct native_component component)
+static void components_add(struct reader *reader, struct native_component component)
 {
     if (component.name.size && reader_spend(reader, sizeof component))
         *LIST_PUSH(reader->arena, &reader->native->components) = component;

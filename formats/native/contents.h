@@ -17,7 +17,6 @@ void cargo_read_auditable(struct reader *reader);
 /* At the magic of Go's build info. */
 void go_read_build_info(struct reader *reader, size_t at);
 
-void components_add(struct reader *reader, struct native_component component);
 /* Also drops repeats, keeping the better source. */
 void components_sort(struct native *native);
 

@@ -151,7 +151,7 @@ static void judge_uncovered(struct scan *scan, const json_t *native)
     bool apple = doc_text_is(native, "format", "macho");
     if (near_signature)
         find(scan, apple ? NATIVE_RULE_SIGNATURE_SLACK : NATIVE_RULE_UNSIGNED_DATA, native,
-             arena_printf(&scan->arena, "%lld bytes follow the signature", near_signature));
+             arena_printf(&scan->arena, "%lld bytes lie beside the signature", near_signature));
     if (stray)
         report_finding(scan->report, &native_rules[NATIVE_RULE_UNSIGNED_DATA],
                        doc_text(native, "path"), "%lld bytes belong to no slice", stray);
