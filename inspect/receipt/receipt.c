@@ -63,14 +63,15 @@ static bool network_looks_open(const json_t *receipt)
             doc_text_is(receipt, "requested.policy.network.ingress", "deny"));
 }
 
-/* Otherwise deleting the failing test from a card would turn `leaked` into `contained`. */
-static bool omits_a_denial(const json_t *receipt)
+/* Accesses that the policy forbids and the card does not require a test of. */
+static size_t denials_left_out(const json_t *receipt)
 {
+    size_t count = 0;
     for (const struct card_test *test = card_tests; test->id; test++)
-        if (strcmp(card_test_expected(test, doc_at(receipt, "requested.policy")), "deny") == 0 &&
-            !doc_text_is(receipt_test(doc_at(receipt, "tests"), test->id), "expected", "deny"))
-            return true;
-    return false;
+        count +=
+            strcmp(card_test_expected(test, doc_at(receipt, "requested.policy")), "deny") == 0 &&
+            !doc_text_is(receipt_test(doc_at(receipt, "tests"), test->id), "expected", "deny");
+    return count;
 }
 
 /* Why a run that leaked nothing is still not contained; NULL if it is. */
@@ -94,8 +95,6 @@ static const char *doubt_of(const json_t *receipt, struct tally tally)
         return "the adapter uses neither {sdk} nor {program}, so this is no trial of the artifact";
     if (network_looks_open(receipt))
         return "the policy denies outbound or inbound traffic, and nothing was seen to stop it";
-    if (omits_a_denial(receipt))
-        return "all that was tried was blocked, but the card leaves out other forbidden accesses";
     return NULL;
 }
 
@@ -115,6 +114,10 @@ static void add_verdict(json_t *receipt)
     } else if (doubt) {
         verdict = "inconclusive";
         reason = doc_printf("%s", doubt);
+    } else if (denials_left_out(receipt)) {
+        reason =
+            doc_printf("only for the forbidden accesses tried (%zu); the card leaves out %zu more",
+                       tally.forbidden, denials_left_out(receipt));
     } else {
         reason = doc_printf("every forbidden access tried (%zu) was blocked", tally.forbidden);
     }

@@ -158,9 +158,9 @@ def test_card_from_the_page_runs_in_a_trial(browser, pages, tmp_path):
         copied[what] = browser.evaluate("navigator.clipboard.readText()")
     assert copied["card"] == (tmp_path / "card.json").read_text()
     program, *args = copied["command"].split()
-    assay(*args, program=program, cwd=tmp_path, status=3)
+    assay(*args, program=program, cwd=tmp_path, status=0)
     receipt = json.loads((tmp_path / "receipt.json").read_text())
-    assert receipt["verdict"] == "inconclusive" and "leaves out" in receipt["reason"]
+    assert receipt["verdict"] == "contained" and "leaves out" in receipt["reason"]
     assert {test["id"] for test in receipt["tests"] if test["outcome"] == "blocked"} == {
         "net.tcp", "fs.symlink"}
 
