@@ -131,25 +131,50 @@ static bool read_statement(struct lexer *lexer, struct prototype *prototype)
     }
 }
 
-bool header_read(struct arena *arena, struct bytes text, struct header *header, struct error *error)
+/* Where in a C++ header the names are those of C. */
+struct linkage {
+    size_t depth;   /* of namespaces and `extern` blocks */
+    size_t c_depth; /* that of the outermost `extern "C"` block, or 0 */
+};
+
+static void end_statement(struct lexer *lexer, struct linkage *linkage, bool is_extern_c)
+{
+    if (lexer_take(lexer, '{')) {
+        linkage->depth++;
+        if (is_extern_c && !linkage->c_depth)
+            linkage->c_depth = linkage->depth;
+    } else if (lexer_take(lexer, '}')) {
+        if (linkage->depth == linkage->c_depth)
+            linkage->c_depth = 0;
+        linkage->depth -= linkage->depth > 0;
+    } else {
+        lexer_take(lexer, ';');
+    }
+}
+
+bool header_read(struct arena *arena, struct bytes text, bool is_cpp, struct header *header,
+                 struct error *error)
 {
     *header = (struct header){0};
     struct buffer code = {0};
     blank_directives(&code, text);
     struct arena scratch = {0};
     struct map seen = {0};
+    struct linkage linkage = {0};
     struct line_counter lines = {buffer_bytes(&code), 1};
     struct lexer lexer = lexer_at(buffer_bytes(&code), 0);
     while (lexer.token.kind != TOKEN_END && seen.count <= limit_of(LIMIT_EXPORTS)) {
         struct prototype prototype = {lexer.token.text.data};
+        bool is_extern_c =
+            token_is(&lexer.token, "extern") && bytes_is(lexer_peek(&lexer).text, "\"C\"");
+        prototype.excluded = is_cpp && !is_extern_c && !linkage.c_depth;
         if (read_statement(&lexer, &prototype) && prototype.name.size && !prototype.excluded &&
             map_add(&scratch, &seen, prototype.name))
             *LIST_PUSH(arena, &header->functions) =
                 (struct header_function){arena_copy(arena, prototype.name),
                                          signature_of(arena, lexer_since(&lexer, prototype.start)),
                                          syntax_line(&lines, prototype.name.data)};
-        if (!lexer_take(&lexer, ';') && !lexer_take(&lexer, '}'))
-            lexer_take(&lexer, '{');
+        end_statement(&lexer, &linkage, is_extern_c);
     }
     arena_free(&scratch);
     buffer_free(&code);

@@ -131,9 +131,17 @@ static bool defines(const struct site *site, struct lexer ahead)
         return false;
     if (syntax_is_one_of(word_before(site), "function async static"))
         return true;
+    struct lexer typed = ahead; /* TypeScript's `name: type` or `name?: type` */
+    if (lexer_take(&typed, TOKEN_WORD) &&
+        (typed.token.kind == ':' || (lexer_take(&typed, '?') && typed.token.kind == ':')))
+        return true;
     int depth = 0;
     for (int budget = ARGUMENT_TOKENS; next_in_call(&ahead, &depth, &budget);)
         ;
+    /* A colon starts a return type, unless the call is a part of `a ? b : c` or of a `case`. */
+    uint8_t before = byte_before(site->scanner, site->before);
+    if (ahead.token.kind == ':')
+        return depth < 0 && before && strchr(",;{}", before);
     return depth < 0 && ahead.token.kind == '{' && !ahead.token.starts_line;
 }
 
@@ -165,6 +173,11 @@ static void bind_all(struct scanner *scanner, size_t start, size_t end, enum fam
         bind(scanner, names.token.text, family, end);
         const struct known_word *word = vocabulary_word(names.token.text);
         bool is_key = names.previous.kind == '{' || names.previous.kind == ',';
+        if (word && word->role == ROLE_ENV && family == FAMILY_PROCESS && is_key) {
+            struct token next = lexer_peek(&names);
+            if (next.kind == ':' || token_is(&next, "as"))
+                note(scanner, TOPIC_ENV, BYTES("*"), names.at);
+        }
         if (word && word->family == family && word->role != ROLE_OPEN && is_key) {
             struct sighting sighting = {word->topic, bytes_str(word->name)};
             scanner_note(scanner, (struct candidate){sighting, names.at, family, true});
@@ -258,13 +271,25 @@ static void read_require(const struct site *site)
 
 static void read_import(const struct site *site)
 {
-    struct token next = lexer_glance(site->scanner->syntax.text, site->end).token;
+    struct lexer ahead = lexer_glance(site->scanner->syntax.text, site->end);
+    struct token next = ahead.token;
     if (next.kind == '(')
         read_require(site);
     else if (next.kind == TOKEN_STRING)
         load(site->scanner, &next, site->start);
-    else if (next.kind == '{' || next.kind == '*' || next.kind == TOKEN_WORD)
+    else if (next.kind == '{' || next.kind == '*' ||
+             (lexer_take(&ahead, TOKEN_WORD) && lexer_peek(&ahead).kind != '='))
         site->scanner->import_end = site->end;
+}
+
+/* TypeScript's `import type {A} from` loads nothing. `import type from` is JavaScript. */
+static bool imports_types(const struct scanner *scanner)
+{
+    if (!scanner->import_end)
+        return false;
+    struct lexer clause = lexer_glance(scanner->syntax.text, scanner->import_end);
+    return lexer_take_word(&clause, "type") && clause.token.kind != ',' &&
+           !token_is(&clause.token, "from");
 }
 
 static void read_from(const struct site *site)
@@ -273,23 +298,25 @@ static void read_from(const struct site *site)
     struct token next = lexer_glance(scanner->syntax.text, site->end).token;
     if (next.kind != TOKEN_STRING)
         return;
-    enum family family = load(scanner, &next, site->start);
+    enum family family = imports_types(scanner) ? FAMILY_NONE : load(scanner, &next, site->start);
     if (family && scanner->import_end)
         bind_all(scanner, scanner->import_end, site->start, family);
     scanner->import_end = 0;
 }
 
-/* `require` goes by many names. These specifiers are loaded by whatever is called with them. */
-void reach_string(struct scanner *scanner, size_t start, size_t end)
+/* `require` goes by many names. Some specifiers are loaded by whatever is called with them. */
+static void read_argument(struct scanner *scanner, size_t start, size_t end)
 {
     const struct syntax *syntax = &scanner->syntax;
     struct bytes content = syntax_span(syntax, start + 1, end - 1);
-    if (!(bytes_starts(content, BYTES("node:")) || bytes_is(content, "child_process")) ||
-        end < scanner->load_end || byte_before(scanner, start) != '(')
+    bool telling = bytes_starts(content, BYTES("node:")) || bytes_is(content, "child_process");
+    if ((!telling && !(scanner->families >> FAMILY_REQUIRE & 1)) || end < scanner->load_end)
+        return;
+    struct bytes callee = syntax_word_before(syntax, start - 1);
+    if (!telling && !is_bound(&(struct site){scanner, .start = start}, callee, FAMILY_REQUIRE))
         return;
     struct lexer ahead = lexer_glance(syntax->text, start);
     lexer_next(&ahead);
-    struct bytes callee = syntax_word_before(syntax, start - 1);
     size_t before = syntax_back(syntax, start - 1 - callee.size);
     if (ahead.token.kind == ')' && byte_before(scanner, before) != '.')
         load_by_call(scanner, &ahead, before);
@@ -316,6 +343,10 @@ static void read_call(const struct site *site)
         note_word(site, detail_of(site->scanner, &ahead.token));
     else if (constructs)
         note_word(site, BYTES(""));
+    if (strcmp(site->word->word, "createRequire") == 0) {
+        site->scanner->families |= 1U << FAMILY_REQUIRE;
+        bind_result(site->scanner, site->before, FAMILY_REQUIRE);
+    }
 }
 
 static bool has_write_flags(struct lexer ahead)
@@ -396,10 +427,17 @@ static bool read_env_pattern(const struct site *site)
     return named;
 }
 
+static bool is_on_process(const struct site *site)
+{
+    const char *owners = site->word->owners;
+    return owners && syntax_is_one_of(BYTES("process"), owners) &&
+           is_of_family(site, FAMILY_PROCESS);
+}
+
 static void read_env(const struct site *site)
 {
     struct scanner *scanner = site->scanner;
-    bool direct = has_owner(site) || is_of_family(site, FAMILY_PROCESS);
+    bool direct = has_owner(site) || is_on_process(site);
     if (!direct && (site->is_member || !scanner->holds_env))
         return;
     struct lexer ahead = lexer_glance(scanner->syntax.text, site->end);
@@ -413,31 +451,73 @@ static void read_env(const struct site *site)
     }
 }
 
-void reach_word(struct scanner *scanner, const struct known_word *word, size_t start, size_t end)
+/* `p = process` or `{env} = process`. */
+static void read_process(const struct site *site)
 {
-    struct site site = site_at(scanner, word, start, end);
-    switch (word->role) {
+    if (byte_before(site->scanner, site->before) != '=' || !has_owner(site))
+        return;
+    int next = lexer_glance(site->scanner->syntax.text, site->end).token.kind;
+    if (next != '.' && next != '?' && next != '[' && next != '(')
+        bind_result(site->scanner, site->before, FAMILY_PROCESS);
+}
+
+static void read_site(const struct site *site)
+{
+    switch (site->word->role) {
     case ROLE_REQUIRE:
-        if (has_owner(&site) || syntax_is_one_of(site.owner, "module mainModule main parent"))
-            read_require(&site);
+        if (has_owner(site) || syntax_is_one_of(site->owner, "module mainModule main parent"))
+            read_require(site);
         break;
     case ROLE_IMPORT:
-        if (!site.is_member)
-            read_import(&site);
+        if (!site->is_member)
+            read_import(site);
         break;
     case ROLE_FROM:
-        if (!site.is_member)
-            read_from(&site);
+        if (!site->is_member)
+            read_from(site);
+        break;
+    case ROLE_PROCESS:
+        read_process(site);
         break;
     case ROLE_ENV:
-        read_env(&site);
+        read_env(site);
         break;
     case ROLE_CALL:
     case ROLE_CONSTRUCTOR:
-        if (has_owner(&site))
-            read_call(&site);
+        if (has_owner(site) || is_on_process(site))
+            read_call(site);
         break;
     default:
-        read_member(&site);
+        read_member(site);
     }
+}
+
+void reach_word(struct scanner *scanner, const struct known_word *word, size_t start, size_t end)
+{
+    struct site site = site_at(scanner, word, start, end);
+    read_site(&site);
+}
+
+/* `owner["word"]` is `owner.word`. */
+static void read_index(struct scanner *scanner, size_t start, size_t end)
+{
+    const struct syntax *syntax = &scanner->syntax;
+    struct site site = {scanner, NULL, start, end + 1, true, .owner_end = start - 1};
+    site.owner = syntax_word_before(syntax, site.owner_end);
+    if (!site.owner.size && site.owner_end != scanner->load_end)
+        return;
+    site.word = vocabulary_word(
+        syntax_unescape(&scanner->scratch, syntax_span(syntax, start + 1, end - 1)));
+    site.before = syntax_back(syntax, site.owner_end - site.owner.size);
+    if (site.word)
+        read_site(&site);
+}
+
+void reach_string(struct scanner *scanner, size_t start, size_t end)
+{
+    uint8_t before = byte_before(scanner, start);
+    if (before == '(')
+        read_argument(scanner, start, end);
+    else if (before == '[' && syntax_byte(&scanner->syntax, end) == ']')
+        read_index(scanner, start, end);
 }

@@ -20,6 +20,7 @@ struct scanner {
     struct map seen; /* of candidates */
     struct buffer key;
     struct buffer loads;
+    bool rereading; /* what is noted now may be noted again, so it is not counted */
 
     unsigned families;   /* a bit for each that the file loads */
     struct map bindings; /* local names of modules and of their members */

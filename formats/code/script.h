@@ -33,7 +33,7 @@ struct sighting {
 struct script {
     LIST_OF(struct sighting) sightings; /* by line */
     struct bytes loads;                 /* the relative paths that it loads, each ending in NUL */
-    bool irregular;                     /* a string, template or comment had no end */
+    bool irregular;                     /* a string or substitution had no end */
 };
 
 /*
@@ -46,9 +46,10 @@ struct string_listener {
     size_t shortest;
 };
 
-/* The result lives in `arena`. False at a limit, with what was seen until then. */
+/* The result lives in `arena`. False at a limit, or if a template or comment has no end; `script`
+ * then has what was seen. */
 bool script_read(struct arena *arena, struct bytes text, const struct string_listener *listener,
                  struct script *script, struct error *error);
 
-/* Whether a file is JavaScript, by its name or its "#!" line. */
+/* Whether a file is JavaScript or TypeScript source, by its name or its "#!" line. */
 bool script_is_javascript(struct bytes path, struct bytes text);

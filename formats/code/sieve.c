@@ -50,7 +50,8 @@ static const uint8_t *open_window(struct sifting *sifting, size_t at, uint8_t sp
 
 static bool is_stop(const struct sieve *sieve, const uint8_t *byte)
 {
-    if (*byte == '"' || *byte == '\'' || *byte == '`' || *byte == '/')
+    if (*byte == '"' || *byte == '\'' || *byte == '`' || *byte == '/' || *byte == '\\' ||
+        (*byte == '-' && byte[1] == '-'))
         return true;
     unsigned groups = is_letter(byte[-1]) ? 0 : UINT8_MAX;
     for (size_t place = 0; place < SIEVE_PLACES && groups; place++)
@@ -110,6 +111,8 @@ AVX2 static void fill_by_blocks(struct sifting *sifting, size_t at)
         }
         __m256i block = _mm256_loadu_si256((const void *)byte);
         groups |= equal(block, '"') | equal(block, '\'') | equal(block, '`') | equal(block, '/');
+        __m256i next = _mm256_loadu_si256((const void *)(byte + 1));
+        groups |= equal(block, '\\') | (equal(block, '-') & equal(next, '-'));
         int stops = ~_mm256_movemask_epi8(equal(groups, 0));
         int braces = _mm256_movemask_epi8(equal(block, '{') | equal(block, '}'));
         memcpy((uint8_t *)sifting->stops + i * sizeof stops, &stops, sizeof stops);

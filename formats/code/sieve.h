@@ -1,6 +1,6 @@
 /*
- * Finds the few places in JavaScript that are worth a look: quotes, slashes, and the starts of
- * chosen words. It misses none, but may also stop at any other byte.
+ * Finds the few places in JavaScript that are worth a look: quotes, slashes, backslashes, "--" and
+ * the starts of chosen words. It misses none, but may also stop at any other byte.
  */
 #pragma once
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/base/arena.h"
+#include "formats/base/buffer.h"
 
 enum { SIGNATURE_LONGEST = 400 };
 
@@ -17,3 +18,9 @@ struct doc_comment {
 };
 
 struct doc_comment signature_doc(struct arena *arena, struct bytes comment);
+
+/*
+ * Appends TypeScript source without its indentation, and with each documentation comment cut to
+ * what signature_doc takes from it. Tokens keep their lines. Generated SDKs are mostly comments.
+ */
+void signature_condense(struct buffer *out, struct bytes text);

@@ -1,7 +1,10 @@
 #include "formats/code/syntax.h"
 
+#include "formats/base/memory.h"
 #include "formats/base/text.h"
 #include "formats/code/search.h"
+
+#include <ctype.h>
 
 /* How far back the "(" of a condition is looked for. */
 enum { CONDITION_REACH = 160 };
@@ -71,7 +74,7 @@ size_t syntax_skip_template(struct syntax *syntax, size_t at, bool *open)
             break;
         at += byte == '\\';
     }
-    syntax->unclosed = true;
+    syntax->unclosed = syntax->ran_out = true;
     return at;
 }
 
@@ -85,32 +88,69 @@ static size_t line_end(const struct syntax *syntax, size_t at)
     }
 }
 
+static size_t note_comment(struct syntax *syntax, size_t start, size_t end)
+{
+    syntax->comments_start = syntax_back(syntax, start);
+    return syntax->comments_end = end;
+}
+
+size_t syntax_skip_line(struct syntax *syntax, size_t at)
+{
+    return note_comment(syntax, at, line_end(syntax, at));
+}
+
 size_t syntax_skip_comment(struct syntax *syntax, size_t at)
 {
     uint8_t second = syntax_byte(syntax, at + 1);
-    if (second != '/' && second != '*')
-        return at;
-    size_t end = second == '/' ? line_end(syntax, at) : search_pair(syntax->text, at + 2, '*', '/');
-    if (second == '*' && end < syntax->text.size)
+    if (second != '*')
+        return second == '/' ? syntax_skip_line(syntax, at) : at;
+    size_t end = search_pair(syntax->text, at + 2, '*', '/');
+    if (end < syntax->text.size)
         end += 2;
-    else if (second == '*')
-        syntax->unclosed = true;
-    syntax->comments_start = syntax_back(syntax, at);
-    syntax->comments_end = end;
-    return end;
+    else
+        syntax->unclosed = syntax->ran_out = true;
+    return note_comment(syntax, at, end);
+}
+
+static bool starts_line(const struct syntax *syntax, size_t at)
+{
+    size_t before = syntax_back(syntax, at);
+    struct syntax so_far = {bytes_first(syntax->text, at)};
+    return !before || line_end(&so_far, before) < at;
+}
+
+size_t syntax_html_comment(const struct syntax *syntax, size_t at)
+{
+    if (at >= 2 && bytes_starts(bytes_from(syntax->text, at - 2), BYTES("<!--")))
+        return at - 2;
+    return bytes_starts(bytes_from(syntax->text, at), BYTES("-->")) && starts_line(syntax, at)
+               ? at
+               : BYTES_NOT_FOUND;
+}
+
+/* The bytes in a space that ends at `end`, or 0. */
+static size_t space_before(const struct syntax *syntax, size_t end)
+{
+    uint8_t last = syntax->text.data[end - 1];
+    if (last < 0x80)
+        return last <= ' ';
+    for (size_t size = 2; size <= 3 && size <= end; size++)
+        if (syntax_wide_space(syntax, end - size) == size)
+            return size;
+    return 0;
 }
 
 size_t syntax_back(const struct syntax *syntax, size_t at)
 {
-    while (at && syntax->text.data[at - 1] <= ' ')
-        at--;
+    for (size_t size; at && (size = space_before(syntax, at));)
+        at -= size;
     return at > syntax->comments_start && at <= syntax->comments_end ? syntax->comments_start : at;
 }
 
 struct bytes syntax_word_before(const struct syntax *syntax, size_t end)
 {
     size_t start = end;
-    while (start && syntax_is_word(syntax->text.data[start - 1]))
+    while (start && syntax_is_word(syntax->text.data[start - 1]) && !space_before(syntax, start))
         start--;
     return syntax_span(syntax, start, end);
 }
@@ -123,23 +163,43 @@ static bool is_keyword_before(const struct syntax *syntax, size_t end, const cha
 }
 
 /* True if the ")" before `end` closes the head of an `if` or a loop. */
-static bool closes_condition(const struct syntax *syntax, size_t end)
+static bool closes_condition(struct syntax *syntax, size_t end)
 {
     size_t depth = 0;
     for (size_t at = end; at && end - at < CONDITION_REACH; at--) {
         uint8_t byte = syntax->text.data[at - 1];
+        /* A literal or comment may hold parentheses that do not count. */
+        syntax->doubtful |= byte == '"' || byte == '\'' || byte == '`' || byte == '/';
         depth += byte == ')';
         if (byte == '(' && --depth == 0)
-            return is_keyword_before(syntax, syntax_back(syntax, at - 1), "if while for with");
+            return is_keyword_before(syntax, syntax_back(syntax, at - 1),
+                                     "if while for with await");
     }
+    syntax->doubtful = true;
     return false;
 }
 
+static bool word_expects_operand(struct syntax *syntax, size_t end)
+{
+    if (is_keyword_before(syntax, end,
+                          "return typeof case in void delete throw new else do instanceof default "
+                          "extends break continue debugger"))
+        return true;
+    /* These may be the names of variables too. */
+    bool keyword = is_keyword_before(syntax, end, "of yield await");
+    syntax->doubtful |= keyword;
+    return keyword;
+}
+
 /* The grammar decides whether a slash divides; the token before it nearly always tells. */
-static bool expects_operand(const struct syntax *syntax, size_t at)
+static bool expects_operand(struct syntax *syntax, size_t at)
 {
     size_t end = syntax_back(syntax, at);
     uint8_t last = syntax_byte(syntax, end - 1);
+    uint8_t earlier = syntax_byte(syntax, end - 2);
+    /* A line's end may have ended a statement, as in `import "a"` or `let a`. */
+    syntax->doubtful = end < at && last != '(' && last != ',' && last != '=' && last != ':' &&
+                       starts_line(syntax, at);
     switch (last) {
     case ']':
     case '"':
@@ -150,25 +210,31 @@ static bool expects_operand(const struct syntax *syntax, size_t at)
         return closes_condition(syntax, end);
     case '+':
     case '-':
-        return syntax_byte(syntax, end - 2) != last;
+        syntax->doubtful = earlier == last;
+        return earlier != last;
     case '.':
-        return syntax_byte(syntax, end - 2) == last;
+        return earlier == last;
+    case '!': /* TypeScript's `a! / b` */
+        return earlier != ']' &&
+               (!syntax_is_word(earlier) || word_expects_operand(syntax, end - 1));
+    case '/': /* a division or the end of a regular expression */
+        return syntax->doubtful = true;
     case '<': /* JSX's closing tag */
+        syntax->doubtful = end == at;
         return end != at;
-    case '}': /* JSX's empty element */
+    case '}': /* a block or an object; JSX's empty element */
+        syntax->doubtful = true;
         return syntax_byte(syntax, at + 1) != '>';
     default:
-        return !syntax_is_word(last) ||
-               is_keyword_before(syntax, end,
-                                 "return typeof case in of void delete throw new else do "
-                                 "instanceof yield await default");
+        return !syntax_is_word(last) || word_expects_operand(syntax, end);
     }
 }
 
-static size_t skip_regex(struct syntax *syntax, size_t start)
+size_t syntax_skip_regex(struct syntax *syntax, size_t at)
 {
+    const size_t start = at;
     bool in_class = false;
-    for (size_t at = start + 1;; at++) {
+    for (at++;; at++) {
         at = search_any(syntax->text, at, BYTES("/\\[]\n"));
         uint8_t byte = syntax_byte(syntax, at);
         if (byte == '/' && !in_class)
@@ -185,30 +251,59 @@ static size_t skip_regex(struct syntax *syntax, size_t start)
 size_t syntax_skip_slash(struct syntax *syntax, size_t at)
 {
     size_t end = syntax_skip_comment(syntax, at);
+    syntax->doubtful = false;
     if (end != at)
         return end;
-    return at >= syntax->no_regex_until && expects_operand(syntax, at) ? skip_regex(syntax, at)
-                                                                       : at + 1;
+    return at >= syntax->no_regex_until && expects_operand(syntax, at)
+               ? syntax_skip_regex(syntax, at)
+               : at + 1;
+}
+
+/* Takes the digits of an escape such as `x41`, `u{41}` or `101` off `rest`, if it starts with one.
+ */
+static bool take_code_point(struct bytes *rest, uint64_t *value)
+{
+    struct bytes after = *rest;
+    struct bytes digits = {after.data};
+    unsigned base = 16;
+    bool braced = bytes_consume(&after, BYTES("u{"));
+    if (braced) {
+        digits.data = after.data;
+        while (digits.size < after.size && isxdigit(after.data[digits.size]))
+            digits.size++;
+    } else if (bytes_consume(&after, BYTES("u"))) {
+        digits = bytes_first(after, 4);
+    } else if (bytes_consume(&after, BYTES("x"))) {
+        digits = bytes_first(after, 2);
+    } else {
+        base = 8;
+        struct bytes most = bytes_first(after, after.data[0] < '4' ? 3 : 2);
+        while (digits.size < most.size && most.data[digits.size] - (unsigned)'0' < base)
+            digits.size++;
+    }
+    if (!digits.size || !bytes_to_number(digits, base, value) || *value > 0x10ffff)
+        return false;
+    *rest = bytes_from(after, digits.size + braced);
+    return true;
 }
 
 /* Takes what follows a backslash off `rest`. */
 static void add_escape(struct buffer *out, struct bytes *rest)
 {
+    static const char *const line_ends[] = {"\r\n", "\n", "\r", "\u2028", "\u2029"};
+    for (size_t i = 0; i < COUNT_OF(line_ends); i++)
+        if (bytes_consume(rest, bytes_str(line_ends[i])))
+            return;
+    uint64_t value;
+    if (take_code_point(rest, &value)) {
+        text_add_character(out, (uint32_t)value);
+        return;
+    }
     uint8_t letter = rest->data[0];
     *rest = bytes_from(*rest, 1);
-    bool braced = letter == 'u' && bytes_starts(*rest, BYTES("{"));
-    struct bytes digits = braced ? bytes_until(bytes_first(bytes_from(*rest, 1), 8), '}')
-                                 : bytes_first(*rest, letter == 'u' ? 4 : 2);
-    uint64_t value;
-    if ((letter == 'u' || letter == 'x') && bytes_to_number(digits, 16, &value) &&
-        value <= 0x10ffff) {
-        text_add_character(out, (uint32_t)value);
-        *rest = bytes_from(*rest, digits.size + (braced ? 2 : 0));
-    } else if (letter != '\n') {
-        static const char letters[] = "bfnrtv";
-        const char *control = letter ? strchr(letters, letter) : NULL;
-        buffer_add_byte(out, control ? (uint8_t) "\b\f\n\r\t\v"[control - letters] : letter);
-    }
+    static const char letters[] = "bfnrtv";
+    const char *control = letter ? strchr(letters, letter) : NULL;
+    buffer_add_byte(out, control ? (uint8_t) "\b\f\n\r\t\v"[control - letters] : letter);
 }
 
 struct bytes syntax_unescape(struct arena *arena, struct bytes content)

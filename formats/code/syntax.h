@@ -13,6 +13,8 @@ struct syntax {
     size_t comments_start, comments_end;
     size_t no_regex_until; /* the end of a line in which a regular expression found no end */
     bool unclosed;         /* a string, template or comment had no end */
+    bool ran_out;          /* a template or comment took the rest of the text */
+    bool doubtful;         /* the latest slash may be of the other kind */
 };
 
 /* 0 past the end. */
@@ -47,6 +49,13 @@ size_t syntax_skip_template(struct syntax *syntax, size_t at, bool *open);
 size_t syntax_skip_comment(struct syntax *syntax, size_t at);
 /* A comment, a regular expression, or only the slash if it divides. */
 size_t syntax_skip_slash(struct syntax *syntax, size_t at);
+
+/* A slash read as a regular expression, whatever stands before it; `at + 1` if it has no end. */
+size_t syntax_skip_regex(struct syntax *syntax, size_t at);
+/* Takes the rest of the line as a comment. */
+size_t syntax_skip_line(struct syntax *syntax, size_t at);
+/* For "--" at `at`: the start of the "<!--" or "-->" comment that it is in, or BYTES_NOT_FOUND. */
+size_t syntax_html_comment(const struct syntax *syntax, size_t at);
 
 /* The end of the last token before `at`. */
 size_t syntax_back(const struct syntax *syntax, size_t at);

@@ -5,7 +5,13 @@
 #include "formats/code/sieve.h"
 
 /* Modules whose members are looked for. A member counts only in a file that loads its module. */
-enum family { FAMILY_NONE, FAMILY_CHILD_PROCESS, FAMILY_FS, FAMILY_PROCESS };
+enum family {
+    FAMILY_NONE,
+    FAMILY_CHILD_PROCESS,
+    FAMILY_FS,
+    FAMILY_PROCESS,
+    FAMILY_REQUIRE /* what createRequire gives */
+};
 
 struct known_module {
     const char *name; /* without "node:" */
@@ -17,6 +23,7 @@ enum role {
     ROLE_REQUIRE,     /* loads the module that its argument names */
     ROLE_IMPORT,      /* the keyword */
     ROLE_FROM,        /* the keyword */
+    ROLE_PROCESS,     /* the global object, which may be given another name */
     ROLE_ENV,         /* the property of `process` */
     ROLE_CALL,        /* a function of a global object */
     ROLE_CONSTRUCTOR, /* counts only after `new` */

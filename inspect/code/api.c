@@ -4,6 +4,7 @@
  */
 #include "formats/base/text.h"
 #include "formats/code/module_path.h"
+#include "formats/code/signature.h"
 #include "inspect/code/code.h"
 #include "inspect/code/describe.h"
 #include "inspect/scan/analyses.h"
@@ -21,6 +22,22 @@ static bool is_kept(struct bytes path)
     return module_path_is_typescript(path) || bytes_ends(path, BYTES("/package.json"));
 }
 
+static struct kept_text *keep(struct visit *visit)
+{
+    struct bytes text = visit->data;
+    if (!module_path_is_typescript(bytes_str(visit->member->path)))
+        return kept_text_new(visit->arena, text);
+    struct arena scratch = {0};
+    struct buffer condensed = {0};
+    bool is_utf16 = bytes_starts(text, BYTES("\xff\xfe")) || bytes_starts(text, BYTES("\xfe\xff"));
+    buffer_reserve(&condensed, text.size + 1);
+    signature_condense(&condensed, is_utf16 ? text_decode(&scratch, text) : text);
+    struct kept_text *kept = kept_text_new(visit->arena, buffer_bytes(&condensed));
+    buffer_free(&condensed);
+    arena_free(&scratch);
+    return kept;
+}
+
 static void visit_member(struct visit *visit)
 {
     bool is_header = headers_is_header(visit->member->path);
@@ -31,7 +48,7 @@ static void visit_member(struct visit *visit)
     if (is_header)
         headers_visit(visit, facts);
     else
-        facts->text = kept_text_new(visit->arena, visit->data);
+        facts->text = keep(visit);
 }
 
 static const char *find_file(void *context, struct bytes path)
@@ -53,9 +70,7 @@ static struct bytes read_file(void *context, const char *path)
                          &(struct error){"was not read: it is too large, or a link"});
         return BYTES("");
     }
-    struct bytes text = kept_text_read(arena, facts->text);
-    bool is_utf16 = bytes_starts(text, BYTES("\xff\xfe")) || bytes_starts(text, BYTES("\xfe\xff"));
-    return is_utf16 ? text_decode(arena, text) : text;
+    return kept_text_read(arena, facts->text);
 }
 
 /* A file that is no module may declare one under the package's own name. */

@@ -34,5 +34,12 @@ void headers_visit(struct visit *visit, struct api_facts *facts);
 /* Adds `headers` to the report. */
 void headers_finish(struct fact_finder *finder);
 
-/* Adds `install` to `scripts`. The finder's facts are struct script. */
-void install_describe(struct fact_finder *finder, json_t *scripts);
+/* What ANALYSIS_SCRIPTS keeps of a member. */
+struct script_facts {
+    struct script script;
+    const char *problem; /* why it was not read to the end, or NULL */
+    bool tentative;      /* its name has no extension, and nothing has named it as a script yet */
+};
+
+/* A new `install` list. What it finds to be run by Node.js is no longer tentative. */
+json_t *install_describe(struct fact_finder *finder);

@@ -5,11 +5,8 @@
 
 enum {
     DIGEST_BYTES = 16,
-
-    /* A repeated member takes a few bytes to ask for and a kilobyte to report, so it counts more.
-     */
+    /* A repeated member takes a few bytes to ask for and far more to report, so it counts more. */
     REPEAT_COST = 4,
-
 };
 
 typedef LIST_OF(struct named_symbol) named_symbols;
@@ -50,14 +47,12 @@ struct description *describe_read(struct program *program, struct symbol *symbol
     return description;
 }
 
-void describe_set_doc(struct arena *arena, json_t *object, struct bytes comment)
+void describe_set_doc(struct arena *arena, struct member_row *row, struct bytes comment)
 {
     struct doc_comment doc = signature_doc(arena, comment);
-    if (doc.summary.size)
-        json_object_set_new_nocheck(object, "doc", doc_string(doc.summary));
+    row->doc = doc.summary;
     if (doc.deprecated)
-        json_object_set_new_nocheck(
-            object, "deprecated", doc.deprecation.size ? doc_string(doc.deprecation) : json_true());
+        row->deprecated = doc.deprecation.size ? doc.deprecation : BYTES(MEMBER_ROW_NO_REASON);
 }
 
 /* Digests */
@@ -103,8 +98,8 @@ static void add_signature(struct arena *arena, struct buffer *out,
     buffer_add(out, head);
 }
 
-static json_t *signature_json(struct arena *arena, const struct symbol *symbol,
-                              const struct declaration *lead)
+static struct bytes signature_of_all(struct arena *arena, const struct symbol *symbol,
+                                     const struct declaration *lead)
 {
     struct buffer out = {0};
     if (symbol->is_alias)
@@ -115,7 +110,8 @@ static json_t *signature_json(struct arena *arena, const struct symbol *symbol,
         for (size_t i = 0; i < symbol->declarations.count && out.size <= SIGNATURE_LONGEST; i++)
             if ((symbol->declarations.items[i]->kind == lead->kind) == (round == 0))
                 add_signature(arena, &out, symbol->declarations.items[i]);
-    json_t *signature = doc_string(signature_clip(arena, buffer_bytes(&out), SIGNATURE_LONGEST));
+    struct bytes signature =
+        arena_copy(arena, signature_clip(arena, buffer_bytes(&out), SIGNATURE_LONGEST));
     buffer_free(&out);
     return signature;
 }
@@ -128,39 +124,28 @@ static struct bytes first_comment(const struct symbol *symbol, const struct decl
     return comment;
 }
 
-static void describe_declared(json_t *brief, const struct symbol *symbol,
-                              const struct declaration *lead)
+static const char *path_of(const struct symbol *symbol)
 {
-    struct arena scratch = {0};
-    doc_set_text(brief, "kind", kind_names[lead->kind]);
-    json_object_set_new_nocheck(brief, "signature", signature_json(&scratch, symbol, lead));
-    describe_set_doc(&scratch, brief, first_comment(symbol, lead));
-    if (lead->module.size)
-        json_object_set_new_nocheck(
-            brief, "from", doc_string(signature_clip(&scratch, lead->module, SIGNATURE_LONGEST)));
-    doc_set_text(brief, "path", lead->scope->outline->path);
-    doc_set_integer(brief, "line", lead->line);
-    arena_free(&scratch);
+    const struct declaration *lead = leading(symbol);
+    return lead                   ? lead->scope->outline->path
+           : symbol->bodies.count ? symbol->bodies.items[0]->outline->path
+                                  : "";
 }
 
-static json_t *brief_of(struct program *program, struct symbol *symbol)
+/* All but the name and the path. */
+static struct member_row brief_of(struct arena *arena, const struct symbol *symbol)
 {
-    struct description *description = describe_state(program, symbol);
-    if (description->brief)
-        return description->brief;
-    json_t *brief = description->brief = doc_adopt(program->resolver->arena, json_object());
     const struct declaration *lead = leading(symbol);
-    if (lead) {
-        describe_declared(brief, symbol, lead);
-        return brief;
-    }
-    doc_set_text(brief, "kind", "namespace");
-    doc_set_text(brief, "signature", "namespace");
-    if (symbol->bodies.count) {
-        doc_set_text(brief, "path", symbol->bodies.items[0]->outline->path);
-        doc_set_integer(brief, "line", symbol->bodies.items[0]->line);
-    }
-    return brief;
+    if (!lead)
+        return (struct member_row){.kind = BYTES("namespace"),
+                                   .signature = BYTES("namespace"),
+                                   .line =
+                                       symbol->bodies.count ? symbol->bodies.items[0]->line : 0};
+    struct member_row row = {.kind = bytes_str(kind_names[lead->kind]),
+                             .signature = signature_of_all(arena, symbol, lead),
+                             .line = lead->line};
+    describe_set_doc(arena, &row, first_comment(symbol, lead));
+    return row;
 }
 
 static json_t *named(struct bytes name, json_t *rest)
@@ -207,34 +192,54 @@ static named_symbols namespace_members(struct member_list *list, struct symbol *
     return all;
 }
 
-static void add_namespace(struct member_list *list, struct symbol *symbol, struct buffer *digests)
+/* The caller keeps the row until the program is done with, since later ones are made from it. */
+static json_t *namespace_row(struct member_list *list, struct named_symbol member)
+{
+    struct description *description = member.symbol->description;
+    struct member_row row = description->row ? member_row_read(description->row)
+                                             : brief_of(&list->scratch, member.symbol);
+    program_spend(list->program, row.name.size / SIGNATURE_LONGEST);
+    if (!description->row)
+        description->path = path_of(member.symbol);
+    row.name = member.name;
+    row.path = description->path == list->path ? BYTES("") : bytes_str(description->path);
+    json_t *written = member_row_write(&row);
+    if (!description->row)
+        description->row = written;
+    return written;
+}
+
+static void add_namespace(struct member_list *list, struct symbol *symbol, json_t *rows,
+                          struct buffer *digests)
 {
     named_symbols members = namespace_members(list, symbol);
     for (size_t i = 0; i < members.count; i++) {
         struct named_symbol member = members.items[i];
-        json_t *item = named(member.name, brief_of(list->program, member.symbol));
-        if (doc_text_is(item, "path", list->path))
-            json_object_del(item, "path");
-        list->items = list->items ? list->items : json_array();
-        json_array_append_new(list->items, item);
+        json_array_append_new(rows, namespace_row(list, member));
         buffer_add(digests, member.name);
         buffer_add(digests, hidden_digest(list->program, member.symbol, 0));
     }
 }
 
-static const char *path_of(const struct symbol *symbol)
+static json_t *object_of(struct member_list *list, struct named_symbol export)
 {
-    const struct declaration *lead = leading(symbol);
-    return lead                   ? lead->scope->outline->path
-           : symbol->bodies.count ? symbol->bodies.items[0]->outline->path
-                                  : NULL;
+    struct member_row row = brief_of(&list->scratch, export.symbol);
+    row.name = export.name;
+    row.path = bytes_str(list->path);
+    json_t *object = member_row_object(&row);
+    const struct declaration *lead = leading(export.symbol);
+    if (lead && lead->module.size)
+        json_object_set_new_nocheck(
+            object, "from",
+            doc_string(signature_clip(&list->scratch, lead->module, SIGNATURE_LONGEST)));
+    return object;
 }
 
 static json_t *whole_of(struct program *program, struct named_symbol export, bool with_namespace)
 {
     struct symbol *symbol = export.symbol;
-    json_t *whole = named(export.name, brief_of(program, symbol));
     struct member_list list = {program, path_of(symbol)};
+    json_t *whole = object_of(&list, export);
     struct buffer digests = {0};
     symbol_list sources = hidden_lenders(program, &list.scratch, symbol);
     for (size_t i = 0; i < sources.count; i++) {
@@ -242,17 +247,18 @@ static json_t *whole_of(struct program *program, struct named_symbol export, boo
         if (i == 0 || sources.items[i]->description->lent++ < MOST_LOANS)
             members_add(&list, sources.items[i]);
     }
+    json_t *members = members_rows(&list);
     if (with_namespace && symbol->bodies.count)
-        add_namespace(&list, symbol, &digests);
+        add_namespace(&list, symbol, members, &digests);
     set_digest(&list.scratch, whole, &digests);
+    arena_free(&list.scratch);
 
     json_t *values = members_values(program, symbol);
-    json_t *members = members_finish(&list);
-
     if (values)
         json_object_set_new_nocheck(whole, "values", values);
-    if (members)
-        json_object_set_new_nocheck(whole, "members", members);
+    if (json_array_size(members))
+        json_object_set_nocheck(whole, "members", members);
+    json_decref(members);
     return whole;
 }
 
@@ -276,7 +282,9 @@ void describe_export(struct program *program, json_t *exports, struct named_symb
     json_t *item = same_name && !comment.size ? json_incref(description->whole)
                                               : named(export.name, description->whole);
     /* A re-export may have a comment of its own, often to deprecate an old name. */
-    describe_set_doc(arena, item, comment);
+    struct member_row own = {0};
+    describe_set_doc(arena, &own, comment);
+    member_row_annotate(&own, item);
     json_array_append_new(exports, item);
 }
 
@@ -292,7 +300,8 @@ static void add_static(struct member_list *list, json_t *exports, const struct f
     if (!program_spend_on(list->program, field->text) ||
         !map_add(&list->scratch, list->by_name, field->name))
         return;
-    json_t *item = members_describe(list, field, path);
+    struct member_row row = members_describe(list, field, path);
+    json_t *item = member_row_object(&row);
     struct buffer tokens = {0};
     anatomy_normalize(&tokens, field->text);
     set_digest(&list->scratch, item, &tokens);
@@ -323,5 +332,5 @@ void describe_statics(struct program *program, json_t *exports, struct symbol *s
                 add_static(&list, exports, field, path);
         }
     }
-    members_finish(&list);
+    arena_free(&list.scratch);
 }

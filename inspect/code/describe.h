@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/code/anatomy.h"
+#include "formats/code/member_row.h"
 #include "formats/code/program.h"
 
 /* Says that an entry exports the symbol. Call it for all of them before describing any. */
@@ -37,7 +38,8 @@ struct description {
     unsigned lent;                      /* how many others have taken its members */
     size_t visit;
     struct bytes digests[HIDDEN_LEVELS + 1]; /* see hidden_digest */
-    json_t *brief;                           /* as a member of a namespace, without its name */
+    const json_t *row;                       /* as a member of the first namespace that has it */
+    const char *path;                        /* set with `row` */
     json_t *whole;                           /* as an export, under the name first asked for */
     uint64_t weight;                         /* what repeating `whole` counts against the limit */
 };
@@ -57,21 +59,22 @@ struct description *describe_state(struct program *program, struct symbol *symbo
 struct description *describe_read(struct program *program, struct symbol *symbol);
 /* Frees `text`. */
 struct bytes describe_digest(struct arena *arena, struct buffer *text);
-void describe_set_doc(struct arena *arena, json_t *object, struct bytes comment);
+void describe_set_doc(struct arena *arena, struct member_row *row, struct bytes comment);
 
 /* Gathers the `members` of one export. Starts as {program, path of the export}. */
 struct member_list {
     struct program *program;
     const char *path;
     struct arena scratch;
-    json_t *items;
+    LIST_OF(struct gathered_member *) fields;
     struct map by_name[2]; /* instance and static */
     struct map values;
 };
 
 void members_add(struct member_list *list, struct symbol *symbol);
-json_t *members_describe(struct member_list *list, const struct field *field, const char *path);
-/* NULL if there are none. */
-json_t *members_finish(struct member_list *list);
+struct member_row members_describe(struct member_list *list, const struct field *field,
+                                   const char *path);
+/* A new array of rows. */
+json_t *members_rows(struct member_list *list);
 /* The strings of a union, also through the aliases that it names. NULL if there are none. */
 json_t *members_values(struct program *program, struct symbol *symbol);

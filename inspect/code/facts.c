@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#define PLAIN_BUDGET (24 * MIB)
+#define PLAIN_BUDGET (48 * MIB)
 /* Below this, setting up the codes takes longer than the bytes are worth. */
 #define WORTH_DEFLATING (4 * KIB)
 

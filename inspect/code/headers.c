@@ -1,18 +1,25 @@
 /* The functions of C headers, and which bundled library has each. */
 #include "formats/base/doc.h"
 #include "formats/code/header.h"
+#include "formats/code/syntax.h"
 #include "inspect/code/code.h"
+
+static bool is_cpp(const char *path)
+{
+    return strchr(path, '.') &&
+           syntax_is_one_of(bytes_after_last(bytes_str(path), '.'), "hpp hh hxx");
+}
 
 bool headers_is_header(const char *path)
 {
-    return bytes_ends(bytes_str(path), BYTES(".h"));
+    return bytes_ends(bytes_str(path), BYTES(".h")) || is_cpp(path);
 }
 
 void headers_visit(struct visit *visit, struct api_facts *facts)
 {
     struct error error;
     facts->header = ARENA_NEW(visit->arena, struct header);
-    if (!header_read(visit->arena, visit->data, facts->header, &error))
+    if (!header_read(visit->arena, visit->data, is_cpp(visit->member->path), facts->header, &error))
         report_finding(visit_report(visit), &code_rules[CODE_DECLARATIONS_UNREAD],
                        visit->member->path, "%s", error.message);
 }

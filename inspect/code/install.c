@@ -20,9 +20,10 @@ struct trail {
     LIST_OF(const struct member *) files;
     LIST_OF(struct bytes) lines; /* of shell */
     struct map seen_files, seen_scripts;
-    struct buffer folder;  /* after any `cd` in the current line */
-    unsigned capabilities; /* a bit for each */
-    const char *networked; /* the first file that reaches the network */
+    struct map given_to_node; /* of the paths in `files` */
+    struct buffer folder;     /* after any `cd` in the current line */
+    unsigned capabilities;    /* a bit for each */
+    const char *networked;    /* the first file that reaches the network */
 };
 
 /* As `node` and `require` look for it. */
@@ -40,7 +41,7 @@ static const struct member *find_script(const struct scan *scan, struct arena *s
     return member;
 }
 
-static void add_file(struct trail *trail, struct bytes folder, struct bytes name)
+static void add_file(struct trail *trail, struct bytes folder, struct bytes name, bool by_node)
 {
     struct arena scratch = {0};
     struct bytes path;
@@ -48,8 +49,11 @@ static void add_file(struct trail *trail, struct bytes folder, struct bytes name
                                       ? find_script(trail->finder->scan, &scratch, path)
                                       : NULL;
     arena_free(&scratch);
-    if (member && !bytes_ends(bytes_str(member->path), BYTES(".json")) &&
-        map_add(trail->arena, &trail->seen_files, bytes_str(member->path)))
+    if (!member || bytes_ends(bytes_str(member->path), BYTES(".json")))
+        return;
+    if (by_node)
+        map_add(trail->arena, &trail->given_to_node, bytes_str(member->path));
+    if (map_add(trail->arena, &trail->seen_files, bytes_str(member->path)))
         *LIST_PUSH(trail->arena, &trail->files) = member;
 }
 
@@ -69,7 +73,7 @@ static void change_folder(struct trail *trail, struct bytes name)
 static unsigned follow_script(struct trail *trail, const struct script *script, struct bytes folder)
 {
     for (struct bytes rest = script->loads, name; bytes_split(&rest, 0, &name);)
-        add_file(trail, folder, name);
+        add_file(trail, folder, name, true);
     unsigned capabilities = 0;
     for (size_t i = 0; i < script->sightings.count; i++)
         capabilities |= 1U << script->sightings.items[i].topic;
@@ -104,10 +108,10 @@ static void follow_named(struct trail *trail, struct bytes name)
 static void follow_interpreter(struct trail *trail, struct bytes program, const struct bytes *words,
                                size_t count)
 {
+    bool by_node = syntax_is_one_of(program, NODES);
     for (size_t i = 0; i < count; i++) {
         struct bytes value = i + 1 < count ? words[i + 1] : BYTES("");
-        if (syntax_is_one_of(program, NODES) &&
-            syntax_is_one_of(words[i], "-e -p --eval --print")) {
+        if (by_node && syntax_is_one_of(words[i], "-e -p --eval --print")) {
             follow_inline(trail, value);
             return;
         }
@@ -116,10 +120,10 @@ static void follow_interpreter(struct trail *trail, struct bytes program, const 
             return;
         }
         if (syntax_is_one_of(words[i], "-r --require --import --loader")) {
-            add_file(trail, buffer_bytes(&trail->folder), value);
+            add_file(trail, buffer_bytes(&trail->folder), value, by_node);
             i++;
         } else if (words[i].data[0] != '-' && !bytes_is(words[i], "run")) {
-            add_file(trail, buffer_bytes(&trail->folder), words[i]);
+            add_file(trail, buffer_bytes(&trail->folder), words[i], by_node);
             return;
         }
     }
@@ -134,11 +138,11 @@ static void follow_command(struct trail *trail, const struct bytes *words, size_
         return;
     struct bytes program = bytes_after_last(*words, '/');
     if (program.size < words->size)
-        add_file(trail, buffer_bytes(&trail->folder), *words);
+        add_file(trail, buffer_bytes(&trail->folder), *words, false);
     if (bytes_is(program, "cd") && count > 1)
         change_folder(trail, words[1]);
     if (syntax_is_one_of(program, "node-gyp node-gyp-build node-pre-gyp"))
-        add_file(trail, buffer_bytes(&trail->folder), BYTES("binding.gyp"));
+        add_file(trail, buffer_bytes(&trail->folder), BYTES("binding.gyp"), false);
     if (syntax_is_one_of(program, "curl wget"))
         trail->capabilities |= 1U << TOPIC_NETWORK;
     if (syntax_is_one_of(program, INTERPRETERS))
@@ -167,12 +171,25 @@ static json_t *capability_names(unsigned capabilities)
     return names;
 }
 
+/* NULL if the file was not read as a script. Node.js runs a file of any name as one. */
+static const struct script *script_of(struct trail *trail, const struct member *member)
+{
+    struct script_facts *facts = code_facts(trail->finder, member);
+    bool by_node = map_get(&trail->given_to_node, bytes_str(member->path));
+    if (facts && by_node)
+        facts->tentative = false;
+    if (!facts && by_node && !bytes_ends(bytes_str(member->path), BYTES(".node")))
+        report_finding(trail->finder->scan->report, &code_rules[CODE_SCRIPT_UNREAD], member->path,
+                       "an install runs it as JavaScript, but it is not named as a script");
+    return facts && !facts->tentative ? &facts->script : NULL;
+}
+
 static json_t *follow_files(struct trail *trail)
 {
     json_t *files = json_array();
     for (size_t i = 0; i < trail->files.count; i++) {
         const struct member *member = trail->files.items[i];
-        const struct script *script = code_facts(trail->finder, member);
+        const struct script *script = script_of(trail, member);
         struct bytes path = bytes_str(member->path);
         unsigned capabilities = script ? follow_script(trail, script, module_path_folder(path)) : 0;
         if (capabilities >> TOPIC_NETWORK & 1 && !trail->networked)
@@ -184,10 +201,10 @@ static json_t *follow_files(struct trail *trail)
     return files;
 }
 
-void install_describe(struct fact_finder *finder, json_t *scripts)
+json_t *install_describe(struct fact_finder *finder)
 {
     struct scan *scan = finder->scan;
-    json_t *install = doc_array(scripts, "install");
+    json_t *install = json_array();
     json_t *hooks = scan->manifest ? doc_at(scan->report, "package.install_scripts") : NULL;
     const char *hook;
     json_t *command;
@@ -206,4 +223,5 @@ void install_describe(struct fact_finder *finder, json_t *scripts)
                            "%s runs code that can reach the network", hook);
         arena_free(&arena);
     }
+    return install;
 }

@@ -2,37 +2,37 @@
 #include "formats/code/signature.h"
 #include "inspect/code/describe.h"
 
-json_t *members_describe(struct member_list *list, const struct field *field, const char *path)
+struct gathered_member {
+    struct member_row row;
+    LIST_OF(struct bytes) values;
+};
+
+struct member_row members_describe(struct member_list *list, const struct field *field,
+                                   const char *path)
 {
-    json_t *member = json_object();
-    json_object_set_new_nocheck(member, "name", doc_string(field->name));
-    json_object_set_new_nocheck(member, "kind", json_string_nocheck(field->kind));
-    json_object_set_new_nocheck(member, "signature",
-                                doc_string(signature_of(&list->scratch, field->text)));
-    describe_set_doc(&list->scratch, member, field->doc);
+    struct member_row row = {field->name, bytes_str(field->kind),
+                             signature_of(&list->scratch, field->text), .line = field->line};
+    describe_set_doc(&list->scratch, &row, field->doc);
     if (path != list->path)
-        doc_set_text(member, "path", path);
-    doc_set_integer(member, "line", field->line);
-    return member;
+        row.path = bytes_str(path);
+    return row;
 }
 
-static void add_overload(struct member_list *list, json_t *member, const struct field *field)
+static void add_overload(struct member_list *list, struct member_row *row,
+                         const struct field *field)
 {
-    struct bytes known = doc_bytes(json_object_get(member, "signature"));
-    if (known.size > SIGNATURE_LONGEST)
+    if (row->signature.size > SIGNATURE_LONGEST)
         return;
     struct bytes added = signature_of(&list->scratch, field->text);
-    if (bytes_contains(known, added))
+    if (bytes_contains(row->signature, added))
         return;
     const char *both =
-        arena_printf(&list->scratch, "%.*s; %.*s", BYTES_ARG(known), BYTES_ARG(added));
-    json_object_set_new(
-        member, "signature",
-        doc_string(signature_clip(&list->scratch, bytes_str(both), SIGNATURE_LONGEST)));
+        arena_printf(&list->scratch, "%.*s; %.*s", BYTES_ARG(row->signature), BYTES_ARG(added));
+    row->signature = signature_clip(&list->scratch, bytes_str(both), SIGNATURE_LONGEST);
 }
 
 /* The branches of a union may each give a property another value. */
-static void add_values(struct member_list *list, json_t *member, struct bytes type)
+static void add_values(struct member_list *list, struct gathered_member *member, struct bytes type)
 {
     if (bytes_until(type, '"').size == type.size && bytes_until(type, '\'').size == type.size)
         return;
@@ -42,20 +42,20 @@ static void add_values(struct member_list *list, json_t *member, struct bytes ty
         struct bytes value = found.strings.items[i];
         const char *key = arena_printf(&list->scratch, "%p %.*s", (void *)member, BYTES_ARG(value));
         if (map_add(&list->scratch, &list->values, bytes_str(key)))
-            json_array_append_new(doc_array(member, "values"), doc_string(value));
+            *LIST_PUSH(&list->scratch, &member->values) = value;
     }
 }
 
 static void add_field(struct member_list *list, const struct field *field, const char *path)
 {
     void **slot = map_slot(&list->scratch, &list->by_name[field->is_static], field->name);
-    json_t *member = *slot;
+    struct gathered_member *member = *slot;
     if (!member) {
-        list->items = list->items ? list->items : json_array();
-        *slot = member = members_describe(list, field, path);
-        json_array_append_new(list->items, member);
+        *slot = member = ARENA_NEW(&list->scratch, struct gathered_member);
+        member->row = members_describe(list, field, path);
+        *LIST_PUSH(&list->scratch, &list->fields) = member;
     } else if (!field->is_nested) {
-        add_overload(list, member, field);
+        add_overload(list, &member->row, field);
     }
     add_values(list, member, field->type);
 }
@@ -91,10 +91,19 @@ void members_add(struct member_list *list, struct symbol *symbol)
     add_fields(list, symbol, BYTES(""), HIDDEN_LEVELS);
 }
 
-json_t *members_finish(struct member_list *list)
+json_t *members_rows(struct member_list *list)
 {
-    arena_free(&list->scratch);
-    return list->items;
+    json_t *rows = json_array();
+    for (size_t i = 0; i < list->fields.count; i++) {
+        struct gathered_member *member = list->fields.items[i];
+        struct buffer values = {0};
+        for (size_t j = 0; j < member->values.count; j++)
+            member_row_add_column(&values, member->values.items[j]);
+        member->row.values = buffer_bytes(&values);
+        json_array_append_new(rows, member_row_write(&member->row));
+        buffer_free(&values);
+    }
+    return rows;
 }
 
 struct value_search {

@@ -9,7 +9,7 @@ const struct rule code_rules[CODE_RULE_COUNT + 1] = {
     [CODE_SCRIPT_UNREAD] = {"code.script-unread", SEVERITY_MEDIUM,
                             "A script was not read to the end",
                             "What the rest of it reaches for is not in this report. Read it "
-                            "yourself, or raise the limit that the message names.",
+                            "yourself, or raise the limit if the message names one.",
                             .incomplete = true},
     [CODE_INSTALL_NETWORK] = {"code.install-network", SEVERITY_MEDIUM,
                               "An install script can reach the network",

@@ -1,6 +1,7 @@
 /* The `scripts` section: what each script reaches for, grouped by what it is. */
 #include "formats/base/doc.h"
 #include "formats/base/limits.h"
+#include "formats/base/memory.h"
 #include "formats/code/module_path.h"
 #include "inspect/code/code.h"
 #include "inspect/mechanisms/evidence.h"
@@ -33,19 +34,93 @@ static void hear_string(void *visit, struct bytes content)
     evidence_script_string(visit, content);
 }
 
+static void ignore_string(void *visit, struct bytes content)
+{
+    (void)visit;
+    (void)content;
+}
+
+/* Whether it is one is known only once package.json and the other scripts have been read. */
+static bool may_be_script(const struct visit *visit)
+{
+    struct bytes name = bytes_after_last(bytes_str(visit->member->path), '/');
+    return !visit->member->depth && !bytes_contains(name, BYTES(".")) &&
+           !kind_is_native(visit->member->kind) && !bytes_starts(visit->data, BYTES("#!"));
+}
+
 /* By name, whatever the content looks like: Node.js would run it all the same. */
 static void visit_member(struct visit *visit)
 {
     struct member *member = visit->member;
-    if (!script_is_javascript(bytes_str(member->path), visit->data))
+    bool certain = script_is_javascript(bytes_str(member->path), visit->data);
+    if (!certain && !may_be_script(visit))
         return;
-    struct script *script = member->facts[ANALYSIS_SCRIPTS] =
-        ARENA_NEW(visit->arena, struct script);
-    struct string_listener listener = {hear_string, visit, EVIDENCE_SHORTEST};
+    struct script_facts *facts = member->facts[ANALYSIS_SCRIPTS] =
+        ARENA_NEW(visit->arena, struct script_facts);
+    facts->tentative = !certain;
+    struct string_listener listener = {certain ? hear_string : ignore_string, visit,
+                                       EVIDENCE_SHORTEST};
     struct error error;
-    if (!script_read(visit->arena, visit->data, &listener, script, &error))
-        report_finding(visit_report(visit), &code_rules[CODE_SCRIPT_UNREAD], member->path, "%s",
-                       error.message);
+    if (!script_read(visit->arena, visit->data, &listener, &facts->script, &error))
+        facts->problem = arena_string(visit->arena, bytes_str(error.message));
+}
+
+/* The search for tentative scripts that something names. */
+struct naming {
+    struct fact_finder *finder;
+    struct arena scratch;
+    struct map names; /* of the tentative files, without their folders */
+    LIST_OF(const struct member *) scripts;
+};
+
+static void confirm(struct naming *naming, struct bytes folder, struct bytes name)
+{
+    struct bytes path;
+    if (!map_get(&naming->names, bytes_after_last(name, '/')) ||
+        !module_path_join(&naming->scratch, folder, name, &path))
+        return;
+    const struct member *member = scan_member(naming->finder->scan, path);
+    struct script_facts *facts = member ? code_facts(naming->finder, member) : NULL;
+    if (facts && facts->tentative) {
+        facts->tentative = false;
+        *LIST_PUSH(&naming->scratch, &naming->scripts) = member;
+    }
+}
+
+/* `field` is a path, or has paths in it at any depth, as `exports` does. */
+static void confirm_field(struct naming *naming, json_t *field)
+{
+    if (json_is_string(field))
+        confirm(naming, BYTES(""), doc_bytes(field));
+    for (size_t i = 0; i < json_array_size(field); i++)
+        confirm_field(naming, json_array_get(field, i));
+    for (void *at = json_object_iter(field); at; at = json_object_iter_next(field, at))
+        confirm_field(naming, json_object_iter_value(at));
+}
+
+static void confirm_named(struct fact_finder *finder)
+{
+    static const char *const fields[] = {"main", "bin", "exports", "imports"};
+    struct scan *scan = finder->scan;
+    struct naming naming = {finder};
+    for (size_t i = 0; i < scan->members.count; i++) {
+        const struct member *member = scan->members.items[i];
+        const struct script_facts *facts = code_facts(finder, member);
+        if (facts && facts->tentative)
+            map_add(&naming.scratch, &naming.names, bytes_after_last(bytes_str(member->path), '/'));
+        else if (facts)
+            *LIST_PUSH(&naming.scratch, &naming.scripts) = member;
+    }
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        confirm_field(&naming, json_object_get(scan->manifest, fields[i]));
+    for (size_t i = 0; naming.names.count && i < naming.scripts.count; i++) {
+        const struct member *member = naming.scripts.items[i];
+        const struct script_facts *facts = code_facts(finder, member);
+        struct bytes folder = module_path_folder(bytes_str(member->path));
+        for (struct bytes rest = facts->script.loads, name; bytes_split(&rest, 0, &name);)
+            confirm(&naming, folder, name);
+    }
+    arena_free(&naming.scratch);
 }
 
 static struct tally *tally_of(struct summary *summary, struct group *group, struct bytes name)
@@ -97,8 +172,12 @@ static bool names_script(struct scan *scan, const struct member *member,
 }
 
 static void add_script(struct summary *summary, const struct member *member,
-                       const struct script *script)
+                       const struct script_facts *facts)
 {
+    const struct script *script = &facts->script;
+    if (facts->problem)
+        report_finding(summary->scan->report, &code_rules[CODE_SCRIPT_UNREAD], member->path, "%s",
+                       facts->problem);
     summary->files++;
     summary->bytes += member->size;
     if (script->irregular)
@@ -155,8 +234,8 @@ static void describe(struct summary *summary, json_t *scripts)
         return;
     json_object_set(scripts, "irregular", summary->irregular);
     report_not_checked(summary->scan->report,
-                       "Parts of %zu script%s, such as %s, may have been misread: a string or "
-                       "comment has no end, as happens with JSX.",
+                       "Parts of %zu script%s, such as %s, may have been misread: a string "
+                       "has no end, as happens with JSX.",
                        irregular, irregular == 1 ? "" : "s",
                        json_string_value(json_array_get(summary->irregular, 0)));
 }
@@ -166,11 +245,13 @@ static void finish(struct scan *scan)
     struct fact_finder finder = {scan, ANALYSIS_SCRIPTS};
     struct summary summary = {scan, .irregular = doc_adopt(&scan->arena, json_array())};
     const struct rule *unread = &code_rules[CODE_SCRIPT_UNREAD];
+    json_t *install = doc_adopt(&scan->arena, install_describe(&finder));
+    confirm_named(&finder);
     for (size_t i = 0; i < scan->members.count; i++) {
         const struct member *member = scan->members.items[i];
-        const struct script *script = code_facts(&finder, member);
-        if (script)
-            add_script(&summary, member, script);
+        const struct script_facts *facts = code_facts(&finder, member);
+        if (facts && !facts->tentative)
+            add_script(&summary, member, facts);
         else if (!member->visited && script_is_javascript(bytes_str(member->path), BYTES("")))
             report_finding(
                 scan->report, unread, member->path,
@@ -180,12 +261,10 @@ static void finish(struct scan *scan)
     if (!limit_allows(LIMIT_SIGHTINGS, summary.names, &error))
         report_finding(scan->report, unread, NULL, "%s", error.message);
 
-    bool installs =
-        scan->manifest && json_object_size(doc_at(scan->report, "package.install_scripts"));
-    if (summary.files || installs) {
+    if (summary.files || json_array_size(install)) {
         json_t *scripts = doc_object(scan->report, "scripts");
         describe(&summary, scripts);
-        install_describe(&finder, scripts);
+        json_object_set(scripts, "install", install);
     }
 }
 

@@ -1,4 +1,5 @@
 /* Declared exports by entry point, and the functions of C headers. */
+#include "formats/code/member_row.h"
 #include "inspect/diff/sections.h"
 
 static json_t *delta_new(void)
@@ -49,9 +50,9 @@ static json_t *describe_change(struct arena *arena, const struct pair *pair)
     json_t *change = json_pack("{s:o, s:o, s:o}", "name", doc_string(pair->key), "old",
                                doc_string(delta_field(pair->before, "signature")), "new",
                                doc_string(delta_field(pair->after, "signature")));
-    set_if_any(
-        change, "members",
-        compare_named(arena, doc_at(pair->before, "members"), doc_at(pair->after, "members")));
+    set_if_any(change, "members",
+               compare_named(arena, member_row_objects(arena, pair->before),
+                             member_row_objects(arena, pair->after)));
     set_if_any(change, "values", delta_sets(pair->before, pair->after, "values"));
     if (doc_at(pair->after, "deprecated") && !doc_at(pair->before, "deprecated"))
         json_object_set_new(change, "deprecated", json_true());

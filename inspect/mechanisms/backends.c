@@ -2,6 +2,7 @@
 
 #include "formats/base/doc.h"
 #include "formats/base/map.h"
+#include "formats/code/member_row.h"
 
 #include <ctype.h>
 
@@ -65,6 +66,7 @@ static bool is_about_sandboxes(struct search *search, struct declared declared, 
 static void keep_choice(struct search *search, struct declared declared, const json_t *choice,
                         size_t named)
 {
+    doc_adopt(search->arena, json_incref((json_t *)declared.item));
     json_t *values = doc_adopt(search->arena, json_array());
     for (size_t i = 0; i < json_array_size(choice); i++) {
         struct bytes value = doc_bytes(value_at(choice, i));
@@ -84,8 +86,9 @@ static void see(void *context, struct declared declared)
 {
     struct search *search = context;
     const json_t *choice = json_object_get(declared.item, "values");
-    if (declared.item == declared.export && doc_text_is(declared.item, "kind", "enum"))
-        choice = json_object_get(declared.item, "members");
+    if (declared.item == declared.export && doc_text_is(declared.item, "kind", "enum") &&
+        json_array_size(json_object_get(declared.item, "members")) <= LONGEST_CHOICE)
+        choice = member_row_objects(search->arena, declared.item);
     if (json_array_size(choice) > LONGEST_CHOICE)
         return;
     size_t named = 0;
@@ -102,6 +105,6 @@ static void see(void *context, struct declared declared)
 struct backends backends_find(struct arena *arena, const json_t *report)
 {
     struct search search = {.arena = arena};
-    names_each(report, see, &search);
+    names_each(report, NAMES_WITH_VALUES, see, &search);
     return search.found;
 }

@@ -1,32 +1,40 @@
 #include "inspect/mechanisms/names.h"
 
 #include "formats/base/doc.h"
+#include "formats/code/member_row.h"
 
 #include <ctype.h>
 
-static void see_export(const json_t *export, void (*see)(void *, struct declared), void *context)
+static void see_export(const json_t *export, enum names_wanted wanted,
+                       void (*see)(void *, struct declared), void *context)
 {
     see(context, (struct declared){export, export});
     const json_t *members = json_object_get(export, "members");
     size_t i;
     const json_t *member;
-    json_array_foreach (members, i, member)
-        see(context, (struct declared){export, member});
+    json_array_foreach (members, i, member) {
+        struct member_row row = member_row_read(member);
+        if (wanted == NAMES_WITH_VALUES && !row.values.size)
+            continue;
+        json_t *item = member_row_object(&row);
+        see(context, (struct declared){export, item});
+        json_decref(item);
+    }
 }
 
-void names_each(const json_t *report, void (*see)(void *context, struct declared declared),
-                void *context)
+void names_each(const json_t *report, enum names_wanted wanted,
+                void (*see)(void *context, struct declared declared), void *context)
 {
     size_t i;
     const json_t *entry;
     json_array_foreach (doc_at(report, "api"), i, entry) {
         if (doc_at(entry, "assigned"))
-            see_export(doc_at(entry, "assigned"), see, context);
+            see_export(doc_at(entry, "assigned"), wanted, see, context);
         const json_t *exports = doc_at(entry, "exports");
         size_t j;
         const json_t *export;
         json_array_foreach (exports, j, export)
-            see_export(export, see, context);
+            see_export(export, wanted, see, context);
     }
 }
 

@@ -11,8 +11,12 @@ struct declared {
     const json_t *item; /* the member, or the export again */
 };
 
-void names_each(const json_t *report, void (*see)(void *context, struct declared declared),
-                void *context);
+/* Which members to see. Every export is seen. */
+enum names_wanted { NAMES_ALL, NAMES_WITH_VALUES };
+
+/* A member's `item` lasts only for the call, unless `see` takes a reference. */
+void names_each(const json_t *report, enum names_wanted wanted,
+                void (*see)(void *context, struct declared declared), void *context);
 struct bytes names_own(const json_t *item);
 /* "Export" or "Export.member". */
 struct bytes names_full(struct arena *arena, struct declared declared);

@@ -65,7 +65,7 @@ static const char *meaning_of(const struct words *words, const struct meaning *t
 static void add_switch(struct surface *surface, struct declared declared, struct bytes name,
                        const char *reason)
 {
-    if (!map_add(surface->arena, &surface->switches, name))
+    if (!map_add(surface->arena, &surface->switches, arena_copy(surface->arena, name)))
         return;
     json_t *item = json_object();
     json_object_set_new(item, "name", doc_string(name));
@@ -176,7 +176,7 @@ void surface_describe(struct arena *arena, const json_t *report, json_t *sandbox
     json_t *policy = doc_object(sandbox_api, "policy");
     doc_array(sandbox_api, "weakening");
 
-    names_each(report, see, &(struct surface){arena, sandbox_api});
+    names_each(report, NAMES_ALL, see, &(struct surface){arena, sandbox_api});
 
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         doc_sort_unique(doc_at(sandbox_api, calls[i]));

@@ -1,5 +1,6 @@
 /* What the package's declarations and headers offer. */
 #include "formats/base/doc.h"
+#include "formats/code/member_row.h"
 #include "reports/views/views.h"
 
 enum { ENTRIES_NAMED = 3, NAME_WIDTH = 24, VALUES_SHOWN = 24 };
@@ -136,9 +137,11 @@ static void add_row(struct page *page, const json_t *item, const json_t *owner)
 static void add_export(struct page *page, const json_t *export)
 {
     add_row(page, export, NULL);
-    const json_t *members = json_object_get(export, "members");
+    struct arena scratch = {0};
+    const json_t *members = member_row_objects(&scratch, export);
     for (size_t i = 0; i < json_array_size(members); i++)
         add_row(page, json_array_get(members, i), export);
+    arena_free(&scratch);
 }
 
 static void detail_module(struct page *page, const json_t *module)

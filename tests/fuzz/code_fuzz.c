@@ -7,6 +7,7 @@
 #include "formats/code/module_path.h"
 #include "formats/code/script.h"
 #include "formats/code/shell.h"
+#include "formats/code/signature.h"
 #include "inspect/code/describe.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -99,8 +100,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct script script;
     script_is_javascript(bytes_first(text, 8), text);
     script_read(&arena, text, &(struct string_listener){check_inside, &text, 5}, &script, &error);
+    struct buffer condensed = {0};
+    signature_condense(&condensed, text);
+    buffer_free(&condensed);
     struct header header;
-    header_read(&arena, text, &header, &error);
+    header_read(&arena, text, size % 2, &header, &error);
     for (shell_words words; shell_next_command(&arena, &text, &words);)
         ;
     arena_free(&arena);

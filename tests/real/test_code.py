@@ -6,6 +6,7 @@ import pytest
 
 from support.archives import npm_tarball, save
 from support.cli import report
+from support.code_samples import members_of
 from support.code_samples import LAYOUTS
 from support.downloads import corpus, deb, npm_pack
 from support.typescript import assert_same_exports, files_in, run_with_compiler, save_all
@@ -71,7 +72,7 @@ def test_mxc():
 
 def test_switches_inside_zod_schemas_are_members():
     entry, = report(npm_pack("@anthropic-ai/sandbox-runtime@0.0.78"), status=0).json["api"]
-    members = {member["name"] for item in entry["exports"] for member in item.get("members", [])}
+    members = {name for item in entry["exports"] for name in members_of(item)}
     assert {"enableWeakerNestedSandbox", "network.allowAllUnixSockets"} <= members
 
 
@@ -92,3 +93,9 @@ def test_header_functions_include_all_that_gcc_sees(tmp_path, package, header, e
             for function in item["functions"]}
     assert expected <= set(ours) and len(ours) < 1.25 * len(expected)
     assert ours[exported]
+
+
+def test_a_switch_that_several_exports_have_is_named_once():
+    result = report(npm_pack("@anthropic-ai/sandbox-runtime@0.0.78"), status=0).json
+    names = [switch["name"] for switch in result["sandbox_api"]["weakening"]]
+    assert names.count("allowAllUnixSockets") == 1

@@ -3,7 +3,7 @@ import pytest
 
 from support.archives import npm_tarball, save
 from support.cli import assay, report
-from support.code_samples import DECLARATIONS, LAYOUTS
+from support.code_samples import DECLARATIONS, LAYOUTS, members_of
 
 
 def inspect(tmp_path, files, *options, status=0, **manifest):
@@ -39,11 +39,11 @@ def test_function_with_overloads_doc_and_place(described):
     assert (run["kind"], run["path"], run["line"]) == ("function", "index.d.ts", 7)
     assert run["doc"] == "Runs a command, e.g. a shell, in a box."
     assert run["deprecated"] == "Use spawn instead."
-    assert list(by_name(run["members"])) == ["audit"]
+    assert list(members_of(run)) == ["audit"]
 
 
 def test_members_of_interfaces_are_flat(described):
-    members = by_name(described["Policy"]["members"])
+    members = members_of(described["Policy"])
     assert {name: member["kind"] for name, member in members.items()} == {
         "network": "property", "network.mode": "property", "network.proxy": "property",
         "network.proxy.port": "property", "readonly": "property", "extends": "property",
@@ -52,12 +52,12 @@ def test_members_of_interfaces_are_flat(described):
         "inherited": "property"}
     assert members["network.mode"]["values"] == ["block", "allow"]
     assert members["network.mode"]["doc"] == "What happens to a packet."
-    assert members["network.proxy.port"]["line"] == 18
-    assert members["readonly"]["deprecated"] is True
+    assert members["network.proxy.port"]["line"] == "18"
+    assert members["readonly"]["deprecated"] == "true"
 
 
 def test_classes_hide_private_members(described):
-    members = by_name(described["Box"]["members"])
+    members = members_of(described["Box"])
     assert list(members) == ["constructor", "open", "size", "[Symbol.dispose]"]
     assert members["size"]["signature"] == "get size(): number; set size(value: number)"
     assert described["Box"]["signature"] == "abstract class Box<in out T extends { id: 1 }>"
@@ -66,13 +66,13 @@ def test_classes_hide_private_members(described):
 def test_values_of_unions(described):
     assert described["Backend"]["values"] == ["lxc", "seat'belt", "wsl", "kvm", "xen"]
     assert "values" not in described["Choice"] and "values" not in described["Handler"]
-    assert list(by_name(described["Level"]["members"])) == ["Low", "Very high"]
+    assert list(members_of(described["Level"])) == ["Low", "Very high"]
 
 
 def test_members_through_schemas_hidden_types_and_namespaces(described):
-    assert list(by_name(described["Schema"]["members"])) == ["net", "net.allowAll"]
-    assert list(by_name(described["manager"]["members"])) == ["inherited"]
-    assert list(by_name(described["tools"]["members"])) == ["fs", "fs.list"]
+    assert list(members_of(described["Schema"])) == ["net", "net.allowAll"]
+    assert list(members_of(described["manager"])) == ["inherited"]
+    assert list(members_of(described["tools"])) == ["fs", "fs.list"]
     assert described["second"]["signature"] == "const second: Map<string, `a${'}'}b`>"
 
 
@@ -123,7 +123,7 @@ def test_digest_covers_the_unexported_types_of_properties(tmp_path):
         return exports_of(tmp_path, "import { B } from './b'; export interface A { b?: B[] }",
                           b=f"export interface B {{ c: C }} interface C {{ {field}: 1 }}")["A"]
 
-    assert list(by_name(export("gui")["members"])) == ["b", "b.c", "b.c.gui"]
+    assert list(members_of(export("gui"))) == ["b", "b.c", "b.c.gui"]
     assert export("gui")["digest"] != export("audit")["digest"]
 
 
@@ -179,3 +179,30 @@ def test_text_summary_and_detail(tmp_path):
     assert ". (empty), ./v1 (12 exports)" in assay(path, status=0).out
     detail = assay(path, "--verbose", status=0).out
     assert "Policy.network.mode" in detail and "v1.d.ts:7" in detail
+
+
+def test_a_tab_shifts_no_column_of_a_member(tmp_path):
+    text = "export interface A {\n/** One\ttwo. */ 'a\\tb': '' | 'c\\td' }"
+    assert exports_of(tmp_path, text)["A"]["members"] == [
+        "a b\tproperty\t2\t'a\\tb': '' | 'c\\td'\tOne two.\t\t\t\tc d"]
+
+
+def test_long_comments_leave_summaries_lines_and_literals_alone(tmp_path):
+    exports = exports_of(tmp_path, """/**
+         * * Starred. Dropped.
+         *
+         * @param a dropped too
+         */
+        export const a: `x
+          /** y. z */`;
+        /** """ + "é" * 200 + " */ export const b: 1")
+    assert (exports["a"]["doc"], exports["a"]["line"]) == ("* Starred.", 6)
+    assert exports["a"]["signature"].endswith("x\n          /** y. z */`")
+    assert (exports["b"]["doc"], exports["b"]["line"]) == ("é" * 120 + "…", 8)
+
+
+def test_cpp_headers_give_only_their_c_functions(tmp_path):
+    text = """int a(); namespace n { extern "C" { int b(); extern "C" { int c(); } int d(); }
+              int e(); } extern "C" int f(void); int g();"""
+    header, = inspect(tmp_path, {"a.hpp": text}).json["headers"]
+    assert list(by_name(header["functions"])) == ["b", "c", "d", "f"]

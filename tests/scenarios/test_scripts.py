@@ -137,3 +137,64 @@ def test_text_summary_and_detail(tmp_path):
         assert words in summary
     detail = assay(path, "--verbose", status=0).out
     assert "a.js:1" in detail and "whoami /user" in detail
+
+
+DISGUISES = [
+    "<!-- /*\neval('x')\n// */", "a\n--> `\neval('x')\n// `", "a<!--b; eval('x')",
+    "a ? eval('x') : b", "while (a-->0) eval('x')",
+    "a = {} / eval('x') / 1", "a = {} / '/'; eval('x'); '/'",
+    "if (')') /'/.test(a); eval('x') //'", "a++ / eval('x') / 1", "++/'/.a; eval('x') //'",
+    "var of; of / eval('x') / 1", "import 'a'\n/'/; eval('x') //'", "/a/ / eval('x') / 1",
+    "a! / eval('x') / 1", "\\u0065val('x')", "ev\\u{00061}l('x')", "globalThis['eval']('x')",
+    "\ufeffglobalThis\u00a0.eval('x')", "/* \0 */ '\0'; eval('x')", "<p>don't {eval(`x`)}</p>",
+]
+
+
+def test_disguised_code_is_seen_once(tmp_path):
+    files = {f"{i}.js": code for i, code in enumerate(DISGUISES)}
+    capability, = inspect(tmp_path, files).json["scripts"]["capabilities"]
+    assert [code for path, code in files.items() if path not in capability["paths"]] == []
+    assert [(use["count"], use["details"]) for use in capability["uses"]] == [(len(files), ["x"])]
+
+
+@pytest.mark.parametrize("code", [
+    r"require('\156et')", r"require('\u{00000006e}et')", "require('n\\\r\net')",
+    "const load = module.createRequire(url); load('net')", "import type from 'node:net'"])
+def test_other_ways_to_load_a_module(tmp_path, code):
+    assert "net" in dict(places(inspect(tmp_path, {"a.js": code}).json["scripts"]))
+
+
+@pytest.mark.parametrize("code, name", [
+    ("const {env} = process; env.A", "A"), ("const p = process; p.env.A", "A"),
+    ("process['env'].A", "A"), ("\ufeffprocess.env.A", "A"), ("const {env: e} = process", "*"),
+    ("import {env as e} from 'process'", "*")])
+def test_other_ways_to_the_environment(tmp_path, code, name):
+    assert [item["name"] for item in inspect(tmp_path, {"a.js": code}).json["scripts"]["env"]] == [
+        name]
+
+
+@pytest.mark.parametrize("code", ["`\neval(a)", "/*\neval(a)"])
+def test_a_literal_that_takes_the_rest_makes_the_report_incomplete(tmp_path, code):
+    assert inspect(tmp_path, {"a.js": code}, status=3).findings("code.script-unread")
+
+
+def test_typescript_sources_are_scripts_but_their_types_are_not(tmp_path):
+    types = "import type { A } from 'http'; interface B { fetch(url: string): void }\n"
+    types += "const c = { fetch(url): void {} }\n"
+    files = {name: types + "eval(a)" for name in ("a.ts", "b.mts", "c.cts", "d.d.mts")}
+    capability, = inspect(tmp_path, files).json["scripts"]["capabilities"]
+    assert (capability["name"], capability["paths"]) == ("eval", ["a.ts", "b.mts", "c.cts"])
+
+
+def test_a_file_without_an_extension_is_a_script_once_named(tmp_path):
+    files = {name: "eval(a)" for name in ("LICENSE", "main", "tool", "setup", "lib/deep", "shell")}
+    files["main"] += "; require('./lib/deep')"
+    result = inspect(tmp_path, files, main="main", bin={"tool": "./tool"},
+                     scripts={"install": "node setup; sh shell"})
+    assert result.json["scripts"]["capabilities"][0]["paths"] == [
+        "lib/deep", "main", "setup", "tool"]
+
+
+def test_an_install_that_runs_an_unread_file_is_incomplete(tmp_path):
+    result = inspect(tmp_path, {"a.txt": "fetch(a)"}, scripts={"install": "node a.txt"}, status=3)
+    assert result.findings("code.script-unread")[0]["path"] == "a.txt"

@@ -218,3 +218,10 @@ const urls = ['https://user:pw@API.example.test:8443/a',
 const more = ["see http://[::1]/ or http://localhost.", `https://${host}/`, 'file:///a.b'];
 const env = process.env; env.ALIASED; other.env.NO;
 """
+
+
+def members_of(export):
+    """The rows of `members` by name, each as a dictionary of its columns."""
+    columns = ("name", "kind", "line", "signature", "doc", "deprecated", "path")
+    rows = (row.split("\t") for row in export.get("members", []))
+    return {row[0]: dict(zip(columns, row), values=row[len(columns):]) for row in rows}
