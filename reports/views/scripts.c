@@ -63,6 +63,22 @@ static json_t *names_of(struct page *page, const json_t *items, const char *key)
     return names;
 }
 
+static int compare_counts(const json_t *a, const json_t *b)
+{
+    json_int_t first = doc_integer(a, "count");
+    json_int_t second = doc_integer(b, "count");
+    return (first < second) - (first > second);
+}
+
+/* Only a few fit the line, and those that begin with "A" tell the least. */
+static json_t *commonest_first(struct page *page, json_t *items)
+{
+    json_t *sorted = new_list(page);
+    json_array_extend(sorted, items);
+    doc_sort(sorted, compare_counts);
+    return names_of(page, sorted, "name");
+}
+
 /* The first word of each command that a script spells out. */
 static json_t *programs_of(struct page *page, const json_t *capabilities)
 {
@@ -127,8 +143,8 @@ static void summary(struct page *page, const json_t *document)
                    ? join_capabilities(page, capabilities, "name")
                    : "no child processes, network, file writes, eval or dynamic loading seen");
     summarise_names(page, programs_of(page, capabilities),
-                    names_of(page, json_object_get(scripts, "hosts"), "name"));
-    const json_t *variables = names_of(page, json_object_get(scripts, "env"), "name");
+                    commonest_first(page, json_object_get(scripts, "hosts")));
+    const json_t *variables = commonest_first(page, json_object_get(scripts, "env"));
     if (json_array_size(variables))
         page_field(page, "", TONE_PLAIN, "reads %s",
                    join_within(page, variables, LINE_WIDTH - strlen("reads ")));

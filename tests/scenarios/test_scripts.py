@@ -198,3 +198,8 @@ def test_a_file_without_an_extension_is_a_script_once_named(tmp_path):
 def test_an_install_that_runs_an_unread_file_is_incomplete(tmp_path):
     result = inspect(tmp_path, {"a.txt": "fetch(a)"}, scripts={"install": "node a.txt"}, status=3)
     assert result.findings("code.script-unread")[0]["path"] == "a.txt"
+
+
+def test_the_summary_leads_with_the_commonest_names(tmp_path):
+    files = {"a.js": "f(process.env.A, process.env.Z, process.env.Z)"}
+    assert "reads Z, A" in assay(save(tmp_path, "a.tgz", npm_tarball(files)), status=0).out
