@@ -15,7 +15,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -W
 HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \
 	$(if $(filter x86_64,$(shell uname -m)),-fcf-protection,-mbranch-protection=standard)
 
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g -ftree-vectorize
 ifdef SANITIZE
 MODE_FLAGS := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 \
 	-DASSAY_SANITIZED

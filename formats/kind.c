@@ -98,7 +98,7 @@ static bool is_text(struct bytes head)
     struct bytes sample = bytes_first(head, TEXT_SAMPLE);
     unsigned controls = 0;
     for (size_t i = 0; i < sample.size; i++)
-        controls += sample.data[i] < '\b' || (sample.data[i] > '\r' && sample.data[i] < 0x1b);
+        controls += (unsigned)(sample.data[i] < '\b') | ((uint8_t)(sample.data[i] - 0x0e) < 0x0d);
     return controls * 32 <= sample.size &&
            !bytes_contains(bytes_first(head, KIND_HEAD_SIZE), BYTES("\0"));
 }

@@ -3,8 +3,6 @@
 #include "formats/base/doc.h"
 #include "formats/base/text.h"
 
-#include <stdlib.h>
-
 static const char *keep(struct page *page, struct buffer *text)
 {
     const char *kept = arena_string(&page->arena, buffer_bytes(text));
@@ -108,12 +106,8 @@ const char *page_value(struct page *page, const json_t *object, const char *path
     const json_t *value = path ? doc_at(object, path) : object;
     if (!value || json_is_null(value))
         return "";
-    if (json_is_string(value))
-        return page_inert(page, doc_bytes(value));
-    char *dumped = json_dumps(value, JSON_ENCODE_ANY);
-    const char *text = page_inert(page, bytes_str(dumped));
-    free(dumped);
-    return text;
+    return page_inert(page, json_is_string(value) ? doc_bytes(value)
+                                                  : bytes_str(doc_dump(&page->arena, value, 0)));
 }
 
 const char *page_join(struct page *page, const json_t *values, size_t most)

@@ -1,6 +1,7 @@
 #include "formats/base/arena.h"
 
 #include "formats/base/memory.h"
+#include "formats/base/slab.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 #ifdef ASSAY_SANITIZED
 enum { BLOCK_SIZE = 4 };
 #else
-enum { BLOCK_SIZE = 32 * 1024 };
+enum { BLOCK_SIZE = 32 * 1024 - 16 };
 #endif
 enum { ALIGNMENT = 8, FIRST_CAPACITY = 4 };
 
@@ -31,7 +32,7 @@ void arena_free(struct arena *arena)
     while (arena->blocks) {
         struct arena_block *block = arena->blocks;
         arena->blocks = block->older;
-        free(block);
+        slab_free(block);
     }
     *arena = (struct arena){0};
 }
@@ -45,7 +46,7 @@ void arena_defer(struct arena *arena, void (*release)(void *), void *object)
 
 static uint8_t *add_block(struct arena *arena, size_t size)
 {
-    struct arena_block *block = memory_alloc(sizeof *block + size);
+    struct arena_block *block = slab_alloc(sizeof *block + size);
     block->older = arena->blocks;
     arena->blocks = block;
     return block->data;

@@ -48,6 +48,23 @@ json_t *doc_parse(struct bytes text, size_t flags, struct error *error)
     return value;
 }
 
+const char *doc_dump(struct arena *arena, const json_t *value, size_t flags)
+{
+    size_t size = json_dumpb(value, NULL, 0, flags | JSON_ENCODE_ANY);
+    char *text = arena_alloc(arena, size + 1, 1);
+    json_dumpb(value, text, size, flags | JSON_ENCODE_ANY);
+    return text;
+}
+
+void doc_abandon(json_t *value)
+{
+#ifdef ASSAY_SANITIZED
+    json_decref(value);
+#else
+    (void)value;
+#endif
+}
+
 static void release(void *value)
 {
     json_decref(value);

@@ -11,6 +11,10 @@
  * last duplicate key wins. `flags` are jansson's. NULL on failure, with the line and column.
  */
 json_t *doc_parse(struct bytes text, size_t flags, struct error *error);
+/* The value as text, by jansson's `flags`. Use this, not json_dumps, whose result is a slab. */
+const char *doc_dump(struct arena *arena, const json_t *value, size_t flags);
+/* For a document that the process needs until it exits, where walking it to free it is waste. */
+void doc_abandon(json_t *value);
 /* Gives the reference to the arena, and returns `value`. */
 json_t *doc_adopt(struct arena *arena, json_t *value);
 

@@ -1,5 +1,7 @@
 #include "formats/base/memory.h"
 
+#include "formats/base/slab.h"
+
 #include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,7 +13,7 @@ static void (*exhausted_handler)(void) = abort;
 void memory_setup(void (*on_exhausted)(void))
 {
     exhausted_handler = on_exhausted;
-    json_set_alloc_funcs(memory_alloc, free);
+    json_set_alloc_funcs(slab_alloc, slab_free);
 }
 
 void memory_exhausted(void)

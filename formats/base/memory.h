@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-/* The handler runs when memory runs out and must not return. Also routes jansson through here. */
+/* The handler runs when memory runs out and must not return. Also puts jansson on slab.h. */
 void memory_setup(void (*on_exhausted)(void));
 
 /* For a library call that reports a failed allocation. */

@@ -330,12 +330,11 @@ static bool is_permissive(const json_t *adapter, const json_t *policy, json_t *c
     const json_t *implied = json_object_get(doc_at(adapter, "implies"), "mode");
     if (doc_text_is(policy, "mode", "permissive") || doc_has_text(implied, "permissive"))
         return true;
-    json_t *all = json_pack("[OO*]", calls, doc_at(adapter, "files"));
-    char *text = json_dumps(all, JSON_COMPACT);
-    bool found = has_permissive_mark(text) ||
+    struct arena arena = {0};
+    json_t *all = doc_adopt(&arena, json_pack("[OO*]", calls, doc_at(adapter, "files")));
+    bool found = has_permissive_mark(doc_dump(&arena, all, JSON_COMPACT)) ||
                  doc_text_is(calls, "request.processContainer.captureDenials.mode", "allow");
-    free(text);
-    json_decref(all);
+    arena_free(&arena);
     return found;
 }
 

@@ -61,6 +61,6 @@ enum status command_render(const struct options *options)
     if (!documents)
         return program_fail(STATUS_UNFINISHED, "%s", error.message);
     enum status status = conclude(options, documents);
-    json_decref(documents);
+    doc_abandon(documents);
     return status;
 }

@@ -1,3 +1,4 @@
+#include "formats/base/doc.h"
 #include "inspect/cli/program.h"
 #include "inspect/commands/commands.h"
 
@@ -17,6 +18,6 @@ enum status command_for_each_target(const struct options *options, command_repor
 
     enum status status = usable ? command_conclude(options, reports)
                                 : program_fail(STATUS_USAGE, "%s", error.message);
-    json_decref(reports);
+    doc_abandon(reports);
     return status;
 }

@@ -86,9 +86,10 @@ static int open_artifact(struct trial *trial)
 
 static json_t *adapter_identity(const json_t *adapter)
 {
-    char *text = json_dumps(adapter, JSON_COMPACT);
-    struct digest digest = digest_of(DIGEST_SHA256, bytes_str(text));
-    free(text);
+    struct arena arena = {0};
+    struct digest digest =
+        digest_of(DIGEST_SHA256, bytes_str(doc_dump(&arena, adapter, JSON_COMPACT)));
+    arena_free(&arena);
     return json_pack("{sOso}", "name", doc_at(adapter, "name"), "sha256", digest_to_json(&digest));
 }
 

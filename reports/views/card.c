@@ -63,10 +63,8 @@ void card_part_json(struct page *page, const char *title, const json_t *value)
 {
     if (!value || json_is_null(value))
         return;
-    char *text = json_dumps(value, JSON_INDENT(2) | JSON_ENCODE_ANY);
     page_section(page, "%s", title);
-    page_code(page, bytes_str(text));
-    free(text);
+    page_code(page, bytes_str(doc_dump(&page->arena, value, JSON_INDENT(2))));
 }
 
 static void add_backend(struct page *page, const json_t *card)

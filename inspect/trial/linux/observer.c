@@ -50,11 +50,10 @@ static json_t *prepare_calls(struct observer *observer, const char *const *argv,
     const json_t *request = doc_at(calls, "request");
     if (!request)
         return calls;
-    char *text = json_dumps(request, JSON_INDENT(2) | JSON_ENCODE_ANY);
+    const char *text = doc_dump(&observer->arena, request, JSON_INDENT(2));
     struct bytes content = json_is_string(request) ? doc_bytes(request) : bytes_str(text);
     bool ok = furnish_file(PATH_REQUEST, content, MODE_REQUEST) ||
               error_set(&observer->error, "cannot write the request: %s", strerror(errno));
-    free(text);
     return ok ? calls : NULL;
 }
 
@@ -302,10 +301,8 @@ static bool observe(struct observer *observer, const char *allowed)
     observer->own_files = temporary_files(NULL);
     if (!run_states(observer))
         return false;
-    char *text = json_dumps(observer->evidence, JSON_COMPACT);
-    bool written = file_write_all(STDOUT_FILENO, bytes_str(text));
-    free(text);
-    return written;
+    return file_write_all(STDOUT_FILENO,
+                          bytes_str(doc_dump(&observer->arena, observer->evidence, JSON_COMPACT)));
 }
 
 static void out_of_memory(void)
