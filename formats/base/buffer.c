@@ -14,29 +14,13 @@ void buffer_free(struct buffer *buffer)
     *buffer = (struct buffer){0};
 }
 
-uint8_t *buffer_reserve(struct buffer *buffer, size_t more)
+void buffer_grow(struct buffer *buffer, size_t more)
 {
-    if (!buffer->data || more > buffer->capacity - buffer->size) {
-        if (more > PTRDIFF_MAX - buffer->size)
-            memory_exhausted();
-        size_t doubled = buffer->capacity ? buffer->capacity * 2 : FIRST_CAPACITY;
-        buffer->capacity = buffer->size + more > doubled ? buffer->size + more : doubled;
-        buffer->data = memory_resize(buffer->data, buffer->capacity, 1);
-    }
-    return buffer->data + buffer->size;
-}
-
-void buffer_add(struct buffer *buffer, struct bytes data)
-{
-    if (data.size)
-        memcpy(buffer_reserve(buffer, data.size), data.data, data.size);
-    buffer->size += data.size;
-}
-
-void buffer_add_byte(struct buffer *buffer, uint8_t byte)
-{
-    *buffer_reserve(buffer, 1) = byte;
-    buffer->size++;
+    if (more > PTRDIFF_MAX - buffer->size)
+        memory_exhausted();
+    size_t doubled = buffer->capacity ? buffer->capacity * 2 : FIRST_CAPACITY;
+    buffer->capacity = buffer->size + more > doubled ? buffer->size + more : doubled;
+    buffer->data = memory_resize(buffer->data, buffer->capacity, 1);
 }
 
 void buffer_add_text(struct buffer *buffer, const char *text)

@@ -10,10 +10,32 @@ struct buffer {
 };
 
 void buffer_free(struct buffer *buffer);
+/* For buffer_reserve. */
+void buffer_grow(struct buffer *buffer, size_t more);
+
 /* Room for `more` bytes after the end; the caller adds what it wrote to `size`. */
-uint8_t *buffer_reserve(struct buffer *buffer, size_t more);
-void buffer_add(struct buffer *buffer, struct bytes data);
-void buffer_add_byte(struct buffer *buffer, uint8_t byte);
+static inline uint8_t *buffer_reserve(struct buffer *buffer, size_t more)
+{
+    if (!buffer->data || more > buffer->capacity - buffer->size)
+        buffer_grow(buffer, more);
+    if (!buffer->data)
+        __builtin_unreachable();
+    return buffer->data + buffer->size;
+}
+
+static inline void buffer_add(struct buffer *buffer, struct bytes data)
+{
+    if (data.size && data.data)
+        memcpy(buffer_reserve(buffer, data.size), data.data, data.size);
+    buffer->size += data.size;
+}
+
+static inline void buffer_add_byte(struct buffer *buffer, uint8_t byte)
+{
+    *buffer_reserve(buffer, 1) = byte;
+    buffer->size++;
+}
+
 void buffer_add_text(struct buffer *buffer, const char *text);
 void buffer_printf(struct buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -24,14 +24,29 @@ static uint64_t mix(uint64_t a, uint64_t b)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+static uint64_t load(struct bytes key, size_t offset, size_t size)
+{
+    uint64_t word = 0;
+    if (size == sizeof word)
+        memcpy(&word, key.data + offset, sizeof word);
+    else
+        for (size_t i = 0; i < size; i++)
+            word = word << 8 | key.data[offset + i];
+    return word;
+}
+
 static uint64_t hash_of(struct bytes key)
 {
     uint64_t hash = mix(seed[0] ^ key.size, seed[1]);
-    for (; key.size; key = bytes_from(key, 16)) {
-        uint64_t words[2] = {0};
-        memcpy(words, key.data, key.size < sizeof words ? key.size : sizeof words);
-        hash = mix(words[0] ^ seed[1], words[1] ^ hash);
-    }
+    size_t at = 0;
+    for (; at + 16 < key.size; at += 16)
+        hash = mix(load(key, at, 8) ^ seed[1], load(key, at + 8, 8) ^ hash);
+    /* The rest is two loads that may overlap each other, or what came before. */
+    if (key.size >= 8)
+        hash = mix(load(key, key.size > 16 ? key.size - 16 : 0, 8) ^ seed[1],
+                   load(key, key.size - 8, 8) ^ hash);
+    else if (key.size)
+        hash = mix(load(key, 0, key.size) ^ seed[1], hash);
     return mix(hash, seed[0]) | (uint64_t)1 << 63;
 }
 
@@ -64,7 +79,7 @@ void *map_get(const struct map *map, struct bytes key)
 
 void **map_slot(struct arena *arena, struct map *map, struct bytes key)
 {
-    if (map->count * 4 >= map->capacity * 3)
+    if (map->count * 8 >= map->capacity * 5)
         grow(arena, map);
     uint64_t hash = hash_of(key);
     struct map_slot *slot = probe(map, key, hash);

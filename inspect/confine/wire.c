@@ -42,32 +42,36 @@ static void put(struct channel *out, json_type type, uint64_t number, struct byt
         flush(out);
 }
 
-static uint64_t number_of(const json_t *value)
+static void put_value(struct channel *out, json_t *value);
+
+static void put_members(struct channel *out, json_t *object)
 {
-    union {
-        double real;
-        uint64_t bits;
-    } number = {json_real_value(value)};
-    return json_is_real(value)      ? number.bits
-           : json_is_integer(value) ? (uint64_t)json_integer_value(value)
-           : json_is_array(value)   ? json_array_size(value)
-           : json_is_object(value)  ? json_object_size(value)
-                                    : json_string_length(value);
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        struct bytes key = bytes_of(json_object_iter_key(at), json_object_iter_key_len(at));
+        put(out, JSON_STRING, key.size, key);
+        put_value(out, json_object_iter_value(at));
+    }
 }
 
 static void put_value(struct channel *out, json_t *value)
 {
-    put(out, json_typeof(value), number_of(value), doc_bytes(value));
-    if (json_is_array(value)) {
-        for (size_t i = 0; i < json_array_size(value); i++)
-            put_value(out, json_array_get(value, i));
-    } else if (json_is_object(value)) {
-        for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
-            struct bytes key = bytes_of(json_object_iter_key(at), json_object_iter_key_len(at));
-            put(out, JSON_STRING, key.size, key);
-            put_value(out, json_object_iter_value(at));
-        }
+    struct bytes text = {0};
+    uint64_t number = 0;
+    if (json_is_string(value)) {
+        text = doc_bytes(value);
+        number = text.size;
+    } else if (json_is_real(value)) {
+        memcpy(&number, &(double){json_real_value(value)}, sizeof number);
+    } else {
+        number = json_is_object(value)  ? json_object_size(value)
+                 : json_is_array(value) ? json_array_size(value)
+                                        : (uint64_t)json_integer_value(value);
     }
+    put(out, json_typeof(value), number, text);
+    if (json_is_object(value))
+        put_members(out, value);
+    for (size_t i = 0; json_is_array(value) && i < number; i++)
+        put_value(out, json_array_get(value, i));
 }
 
 bool wire_write(int fd, const json_t *value)

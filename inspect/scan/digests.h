@@ -8,18 +8,19 @@
 struct digests {
     const struct input *input;
     struct pool *pool;
-    struct digest values[DIGEST_KINDS];
-    struct digest_lane *lane_of[DIGEST_KINDS];
+    /* Each is a task of its own, so that what is left at the end still spreads over the cores. */
     struct digest_lane {
         struct task task;
-        struct digests *digests;
-        struct hasher *hashers[DIGEST_KINDS];
+        const struct input *input; /* NULL until it is started */
+        struct hasher *hasher;
         uint64_t offset;
         struct buffer scratch;
+        struct digest value;
     } lanes[DIGEST_KINDS];
 };
 
-/* `kinds` are DIGEST_BITs. With `apart`, each is a task of its own, for when cores are to spare. */
-void digests_start(struct digests *digests, unsigned kinds, bool apart);
+/* `kinds` are DIGEST_BITs. */
+void digests_start(struct digests *digests, unsigned kinds);
+bool digests_has(const struct digests *digests, enum digest_kind kind);
 /* Starts it if need be, and waits. NULL if the input could not be read to its end. */
 const struct digest *digests_get(struct digests *digests, enum digest_kind kind);

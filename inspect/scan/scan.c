@@ -105,7 +105,7 @@ static void add_digests(struct scan *scan, json_t *artifact)
     static const enum digest_kind shown[] = {DIGEST_SHA256, DIGEST_SHA512, DIGEST_SHA1};
     for (size_t i = 0; i < COUNT_OF(shown); i++) {
         if (!(scan->request->digests & DIGEST_BIT(shown[i])) &&
-            !scan->state->digests.lane_of[shown[i]])
+            !digests_has(&scan->state->digests, shown[i]))
             continue;
         const struct digest *digest = scan_digest(scan, shown[i]);
         json_object_set_new(artifact, digest_name(shown[i]),
@@ -139,7 +139,7 @@ static void check_source(struct scan *scan)
 {
     bool whole = true;
     for (enum digest_kind kind = 0; kind < DIGEST_KINDS; kind++)
-        if (scan->state->digests.lane_of[kind] && !scan_digest(scan, kind))
+        if (digests_has(&scan->state->digests, kind) && !scan_digest(scan, kind))
             whole = false;
     if (scan->source->directory ||
         (whole && file_is_unchanged(scan->source->fd, &scan->state->opened)))
@@ -181,7 +181,7 @@ struct scan *scan_run(const struct source *source, const struct request *request
     struct scan *scan = scan_new(source, request);
     bool unpacks = (request->analyses & ~ANALYSIS_BIT(ANALYSIS_CHECKS)) || request->visitor;
     if (!source->directory)
-        digests_start(&scan->state->digests, request->digests, request->jobs > 2 || !unpacks);
+        digests_start(&scan->state->digests, request->digests);
     if (unpacks)
         unpack(scan);
     describe_artifact(scan);
