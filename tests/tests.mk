@@ -6,7 +6,7 @@ FUZZERS := $(patsubst tests/fuzz/%_fuzz.c,%,$(call files,tests/fuzz,*_fuzz.c))
 PYTEST = ASSAY_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -c tests/pytest.ini -n $(CORES)
 SANITIZED = $(MAKE) -j$(CORES) BUILD=$(BUILD)/asan SANITIZE=address,undefined
 
-.PHONY: test unit scenarios test-shared test-threads test-packaging lint format fuzz fuzzers bench FORCE
+.PHONY: test unit scenarios test-shared test-threads test-packaging lint format fuzz fuzzers fuzz-coverage bench FORCE
 test: ## run the suites and scenarios, plain and under ASan and UBSan
 	$(MAKE) -j$(CORES) all $(BUILD)/unit
 	$(MAKE) unit scenarios
@@ -66,6 +66,16 @@ $(BUILD)/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(CORE)
 fuzz: all ## fuzz each reader (or those in FUZZ) for FUZZ_SECONDS; 0 only replays the seeds
 	$(MAKE) -j$(CORES) BUILD=$(BUILD)/fuzz CC=clang SANITIZE=address,undefined,fuzzer-no-link fuzzers
 	ASSAY_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(PYTHON) tests/fuzz/run.py $(FUZZ_SECONDS) $(FUZZ)
+
+COVERED := $(BUILD)/covered
+fuzz-coverage: ## say how much of formats/ the corpora of `make fuzz` reach
+	$(MAKE) -j$(CORES) BUILD=$(COVERED) CC=clang SANITIZE=fuzzer-no-link \
+		CFLAGS='-fprofile-instr-generate -fcoverage-mapping' fuzzers
+	for name in $(FUZZ); do LLVM_PROFILE_FILE=$(COVERED)/$$name.profraw \
+		$(COVERED)/$${name}_fuzz -runs=0 $(BUILD)/fuzz/corpus/$$name 2>/dev/null || exit; done
+	llvm-profdata merge -o $(COVERED)/all.profdata $(FUZZ:%=$(COVERED)/%.profraw)
+	llvm-cov report -instr-profile $(COVERED)/all.profdata $(COVERED)/$(firstword $(FUZZ))_fuzz \
+		$(FUZZ:%=-object $(COVERED)/%_fuzz) formats | awk '$$10 ~ /%/ { print $$10, $$1 }'
 
 bench: all ## time each command beside its peer (or the groups in BENCH)
 	ASSAY_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(PYTHON) tests/bench/run.py $(BENCH)

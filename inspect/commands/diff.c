@@ -64,6 +64,8 @@ static enum status examine_sides(struct side sides[2], struct fetcher *fetcher,
         if (sides[i].document)
             continue;
         struct request request = examine_request(options);
+        if (!sides[0].document && !sides[1].document)
+            request.jobs = (request.jobs + 1) / 2;
         if (!sides[i].source.registry)
             request.digests = DIGEST_BIT(DIGEST_SHA256);
         struct error error;
@@ -164,7 +166,7 @@ enum status command_diff(const struct options *options)
     if (status == STATUS_OK)
         status = compare(sides, fetcher, options);
     for (size_t i = 0; i < opened; i++) {
-        json_decref(sides[i].document);
+        doc_abandon(sides[i].document);
         source_close(&sides[i].source);
     }
     fetcher_free(fetcher);

@@ -25,11 +25,13 @@ bool digests_has(const struct digests *digests, enum digest_kind kind)
 
 void digests_start(struct digests *digests, unsigned kinds)
 {
+    /* One digest alone starts no thread: passing it to and fro would only cool the caches. */
+    size_t weight = kinds & (kinds - 1) ? digests->input->size : 0;
     for (enum digest_kind kind = 0; kind < DIGEST_KINDS; kind++) {
         if (!(kinds & 1U << kind) || digests_has(digests, kind))
             continue;
-        digests->lanes[kind] = (struct digest_lane){
-            {hash_slice, digests->input->size, true}, digests->input, hasher_new(kind)};
+        digests->lanes[kind] =
+            (struct digest_lane){{hash_slice, weight, true}, digests->input, hasher_new(kind)};
         pool_submit(digests->pool, &digests->lanes[kind].task);
     }
 }

@@ -9,12 +9,12 @@ from support.paths import BUILD
 ASSAY = BUILD / "assay"
 
 
-def seconds(command, before=None, **options):
+def seconds(command, before=None, status=0, **options):
     if before:
         before()
     start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True,
-                   **options)
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+    assert done.returncode == status, f"exit {done.returncode}: {command}"
     return time.perf_counter() - start
 
 
@@ -22,7 +22,7 @@ def peak_mib(command, before=None, **options):
     """The largest resident set of any one of the command's processes."""
     with tempfile.NamedTemporaryFile("r") as log:
         seconds(["/usr/bin/time", "-f", "%M", "-o", log.name, *command], before, **options)
-        return int(log.read()) / 1024
+        return int(log.read().split()[-1]) / 1024
 
 
 def compare(title, ours, peer=None, target="", runs=11, **options):
