@@ -101,6 +101,37 @@ void page_code(struct page *page, struct bytes text)
     add_span(page, TONE_PLAIN, inert(page, text, true));
 }
 
+void page_value_field(struct page *page, const char *label, const json_t *object, const char *path)
+{
+    const char *value = page_value(page, object, path);
+    if (*value)
+        page_field(page, label, TONE_PLAIN, "%s", value);
+}
+
+void page_list_field(struct page *page, const char *label, const json_t *values, size_t most)
+{
+    if (json_array_size(values) || json_object_size(values))
+        page_field(page, label, TONE_PLAIN, "%s", page_join(page, values, most));
+}
+
+void page_rows(struct page *page, const char *title, const json_t *rows, const char *const *columns)
+{
+    if (!json_array_size(rows))
+        return;
+    page_section(page, "%s", title);
+    add_block(page, BLOCK_TABLE);
+    for (const char *const *column = columns; *column; column += 2)
+        page_column(page, column[0]);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        for (const char *const *column = columns; *column; column += 2) {
+            const json_t *value = doc_at(json_array_get(rows, i), column[1]);
+            page_add(page, TONE_PLAIN, "%s",
+                     json_is_object(value) ? page_join(page, value, 0)
+                                           : page_value(page, value, NULL));
+        }
+    }
+}
+
 const char *page_value(struct page *page, const json_t *object, const char *path)
 {
     const json_t *value = path ? doc_at(object, path) : object;
@@ -123,6 +154,17 @@ const char *page_join(struct page *page, const json_t *values, size_t most)
     if (shown < count)
         buffer_printf(&joined, " and %s", page_count(page, count - shown, "more", "more"));
     return keep(page, &joined);
+}
+
+const char *page_place(struct page *page, const json_t *item)
+{
+    const char *path = page_value(page, item, "path");
+    if (doc_at(item, "line"))
+        return arena_printf(&page->arena, "%s:%s", path, page_value(page, item, "line"));
+    if (doc_at(item, "offset"))
+        return arena_printf(&page->arena, "%s%sat 0x%llx", path, *path ? " " : "",
+                            (unsigned long long)doc_integer(item, "offset"));
+    return path;
 }
 
 static void add_grouped(struct buffer *out, size_t number)

@@ -51,6 +51,18 @@ void page_column(struct page *page, const char *heading);
 void page_add(struct page *page, enum tone tone, const char *format, ...) PAGE_PRINTF(3);
 void page_code(struct page *page, struct bytes text);
 
+/* These three add nothing if there is nothing to show. */
+
+/* A field that holds page_value. */
+void page_value_field(struct page *page, const char *label, const json_t *object, const char *path);
+/* A field that holds page_join. */
+void page_list_field(struct page *page, const char *label, const json_t *values, size_t most);
+/* A section with a table of `rows`. A cell that is an object shows its keys. */
+void page_rows(struct page *page, const char *title, const json_t *rows,
+               const char *const *columns);
+/* For page_rows: a heading and a doc_at path for each column. */
+#define PAGE_COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* Words for the calls above. They live as long as the page. */
 
 const char *page_inert(struct page *page, struct bytes text);
@@ -58,6 +70,8 @@ const char *page_inert(struct page *page, struct bytes text);
 const char *page_value(struct page *page, const json_t *object, const char *path);
 /* "a, b and 3 more": an array's values or an object's keys. `most` 0 means all. */
 const char *page_join(struct page *page, const json_t *values, size_t most);
+/* "a.js:3" or "a.so at 0x40", from an item's `path` and its `line` or `offset`. */
+const char *page_place(struct page *page, const json_t *item);
 /* "1 file", "7,252 files". */
 const char *page_count(struct page *page, size_t count, const char *one, const char *many);
 /* "108 MB". */

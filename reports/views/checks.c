@@ -1,5 +1,6 @@
 /* Who vouches: the checks, provenance, bundled lists, and the binaries that nothing covers. */
 #include "formats/base/doc.h"
+#include "formats/base/memory.h"
 #include "reports/views/views.h"
 
 enum { PATHS_SHOWN = 3 };
@@ -131,7 +132,7 @@ static void add_vouching(struct page *page, const json_t *vouching)
     page_field(page, "Vouched", TONE_PLAIN, "%zu of %s", binaries - json_array_size(unvouched),
                page_count(page, binaries, "binary", "binaries"));
     const char *separator = ": ";
-    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
         if (!doc_integer(vouching, ways[i][0]))
             continue;
         page_add(page, TONE_PLAIN, "%s%s %s", separator, page_value(page, vouching, ways[i][0]),
@@ -172,11 +173,8 @@ static void detail_provenance(struct page *page, const json_t *provenance)
         {"Root", "root"},
     };
     page_section(page, "Provenance");
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
-        const char *value = page_value(page, provenance, fields[i][1]);
-        if (*value)
-            page_field(page, fields[i][0], TONE_PLAIN, "%s", value);
-    }
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        page_value_field(page, fields[i][0], provenance, fields[i][1]);
 }
 
 static void detail_lists(struct page *page, const json_t *lists)
@@ -210,15 +208,9 @@ static void detail_vouching(struct page *page, const json_t *vouching)
     json_array_foreach (doc_at(vouching, "unvouched"), i, item)
         page_line(page, TONE_PLAIN, "%s", page_value(page, item, NULL));
 
-    if (!json_array_size(doc_at(vouching, "components_omitted")))
-        return;
-    page_section(page, "Components in binaries that no SBOM lists");
-    page_table(page, "Component", "Version", "Ecosystem", NULL);
-    json_array_foreach (doc_at(vouching, "components_omitted"), i, item) {
-        page_add(page, TONE_PLAIN, "%s", page_value(page, item, "name"));
-        page_add(page, TONE_PLAIN, "%s", page_value(page, item, "version"));
-        page_add(page, TONE_PLAIN, "%s", page_value(page, item, "ecosystem"));
-    }
+    page_rows(page, "Components in binaries that no SBOM lists",
+              doc_at(vouching, "components_omitted"),
+              PAGE_COLUMNS("Component", "name", "Version", "version", "Ecosystem", "ecosystem"));
 }
 
 static void detail(struct page *page, const json_t *report)

@@ -2,22 +2,6 @@
 #include "formats/base/doc.h"
 #include "reports/views/views.h"
 
-/* A section with a column for each of two keys, if the list has items. */
-static void list_pairs(struct page *page, const json_t *list, const char *title,
-                       const char *heading, const char *key)
-{
-    size_t i;
-    const json_t *item;
-    json_array_foreach (list, i, item) {
-        if (i == 0) {
-            page_section(page, "%s", title);
-            page_table(page, "Path", heading, NULL);
-        }
-        page_add(page, TONE_PLAIN, "%s", page_value(page, item, "path"));
-        page_add(page, TONE_PLAIN, "%s", page_value(page, item, key));
-    }
-}
-
 static void list_files(struct page *page, const json_t *files)
 {
     size_t i;
@@ -37,9 +21,12 @@ static void list_files(struct page *page, const json_t *files)
 
 static void detail(struct page *page, const json_t *report)
 {
-    list_pairs(page, doc_at(report, "skipped"), "Dropped or overwritten", "Reason", "reason");
-    list_pairs(page, doc_at(report, "nested"), "Nested archives", "Files", "files");
-    list_pairs(page, doc_at(report, "links"), "Symbolic links", "Target", "target");
+    page_rows(page, "Dropped or overwritten", doc_at(report, "skipped"),
+              PAGE_COLUMNS("Path", "path", "Reason", "reason"));
+    page_rows(page, "Nested archives", doc_at(report, "nested"),
+              PAGE_COLUMNS("Path", "path", "Files", "files"));
+    page_rows(page, "Symbolic links", doc_at(report, "links"),
+              PAGE_COLUMNS("Path", "path", "Target", "target"));
     list_files(page, doc_at(report, "files"));
 }
 

@@ -65,20 +65,10 @@ void view_outcome(struct page *page, const json_t *document)
         page_add(page, TONE_PLAIN, "; %zu waived", counts[SEVERITY_NONE]);
 }
 
-static const char *place_of(struct page *page, const json_t *finding)
-{
-    const char *path = page_value(page, finding, "path");
-    if (doc_at(finding, "line"))
-        return arena_printf(&page->arena, "%s:%s: ", path, page_value(page, finding, "line"));
-    if (doc_at(finding, "offset"))
-        return arena_printf(&page->arena, "%s%sat 0x%llx: ", path, *path ? " " : "",
-                            (unsigned long long)doc_integer(finding, "offset"));
-    return *path ? arena_printf(&page->arena, "%s: ", path) : "";
-}
-
 static void add_finding(struct page *page, const json_t *finding, size_t width)
 {
-    const char *text = arena_printf(&page->arena, "%s%s", place_of(page, finding),
+    const char *place = page_place(page, finding);
+    const char *text = arena_printf(&page->arena, "%s%s%s", place, *place ? ": " : "",
                                     page_value(page, finding, "message"));
     page_add(page, view_severity_tone(finding), "%s", page_value(page, finding, "severity"));
     page_add(page, TONE_QUIET, "%s", page_value(page, finding, "rule"));

@@ -100,17 +100,6 @@ static void summary(struct page *page, const json_t *document)
     show_switches(page, doc_at(api, "weakening"));
 }
 
-static void add_place(struct page *page, const json_t *item)
-{
-    const char *path = page_value(page, item, "path");
-    if (doc_at(item, "line"))
-        page_add(page, TONE_QUIET, "%s:%s", path, page_value(page, item, "line"));
-    else if (doc_at(item, "offset"))
-        page_add(page, TONE_QUIET, "%s at 0x%llx", path, doc_integer(item, "offset"));
-    else
-        page_add(page, TONE_QUIET, "%s", path);
-}
-
 static void show_evidence(struct page *page, const json_t *mechanism)
 {
     page_section(page, "Evidence of %s (%s): %s", page_value(page, mechanism, "title"),
@@ -122,16 +111,10 @@ static void show_evidence(struct page *page, const json_t *mechanism)
     json_array_foreach (doc_at(mechanism, "evidence"), i, item) {
         page_add(page, TONE_PLAIN, "%s", page_value(page, item, "type"));
         page_add(page, TONE_PLAIN, "%s", page_value(page, item, "value"));
-        add_place(page, item);
+        page_add(page, TONE_QUIET, "%s", page_place(page, item));
     }
     if (doc_at(mechanism, "more_evidence"))
         page_line(page, TONE_QUIET, "and %s more", page_value(page, mechanism, "more_evidence"));
-}
-
-static void show_list(struct page *page, const char *label, const json_t *values)
-{
-    if (json_array_size(values))
-        page_field(page, label, TONE_PLAIN, "%s", page_join(page, values, 0));
 }
 
 static void show_api(struct page *page, const json_t *api)
@@ -155,7 +138,7 @@ static void show_api(struct page *page, const json_t *api)
         return;
     page_section(page, "Sandbox API, inferred from names");
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        show_list(page, lists[i].label, doc_at(api, lists[i].key));
+        page_list_field(page, lists[i].label, doc_at(api, lists[i].key), 0);
     if (json_array_size(doc_at(api, "weakening"))) {
         page_line(page, TONE_PLAIN, "Switches that may weaken enforcement:");
         page_table(page, "Switch", "Reason", "Place", NULL);
@@ -165,7 +148,7 @@ static void show_api(struct page *page, const json_t *api)
     json_array_foreach (doc_at(api, "weakening"), i, item) {
         page_add(page, TONE_WARN, "%s", page_value(page, item, "name"));
         page_add(page, TONE_PLAIN, "%s", page_value(page, item, "reason"));
-        add_place(page, item);
+        page_add(page, TONE_QUIET, "%s", page_place(page, item));
     }
 }
 

@@ -5,19 +5,6 @@
 /* Longer lists are whole in the JSON. Embedded executables are shown this many levels down. */
 enum { MOST_NAMES = 24, MOST_EVIDENCE = 8, MOST_LEVELS = 4 };
 
-static void text_field(struct page *page, const char *label, const json_t *native, const char *path)
-{
-    const char *value = page_value(page, native, path);
-    if (*value)
-        page_field(page, label, TONE_PLAIN, "%s", value);
-}
-
-static void list_field(struct page *page, const char *label, const json_t *list, size_t most)
-{
-    if (json_array_size(list))
-        page_field(page, label, TONE_PLAIN, "%s", page_join(page, list, most));
-}
-
 static void add_if_any(struct page *page, const char *words, const json_t *native, const char *path)
 {
     const char *value = page_value(page, native, path);
@@ -49,8 +36,8 @@ static void show_identity(struct page *page, const json_t *native)
                    page_value(page, native, "version_info.FileVersion"));
         add_if_any(page, "by", native, "version_info.CompanyName");
     }
-    list_field(page, "Toolchain", doc_at(native, "toolchain"), 4);
-    text_field(page, "Build", native, "build_id");
+    page_list_field(page, "Toolchain", doc_at(native, "toolchain"), 4);
+    page_value_field(page, "Build", native, "build_id");
 }
 
 static void show_signature(struct page *page, const json_t *native)
@@ -78,7 +65,7 @@ static void show_signature(struct page *page, const json_t *native)
         add_if_any(page, "team", signature, "team");
         add_if_any(page, "at", signature, "timestamp");
     }
-    list_field(page, "Entitled", doc_at(native, "entitlements"), 0);
+    page_list_field(page, "Entitled", doc_at(native, "entitlements"), 0);
 }
 
 static void show_hardening(struct page *page, const json_t *hardening)
@@ -106,14 +93,14 @@ static void show_hardening(struct page *page, const json_t *hardening)
 
 static void show_linking(struct page *page, const json_t *native)
 {
-    list_field(page, "Libraries", doc_at(native, "libraries"), MOST_NAMES);
-    list_field(page, "Searches", doc_at(native, "search_paths"), MOST_NAMES);
+    page_list_field(page, "Libraries", doc_at(native, "libraries"), MOST_NAMES);
+    page_list_field(page, "Searches", doc_at(native, "search_paths"), MOST_NAMES);
     size_t imports = json_array_size(doc_at(native, "imports")) +
                      json_array_size(doc_at(native, "ordinal_imports"));
     page_field(page, "Symbols", TONE_PLAIN, "%s, %s",
                page_count(page, imports, "import", "imports"),
                page_count(page, json_array_size(doc_at(native, "exports")), "export", "exports"));
-    list_field(page, "Exports", doc_at(native, "exports"), MOST_EVIDENCE);
+    page_list_field(page, "Exports", doc_at(native, "exports"), MOST_EVIDENCE);
 
     const json_t *capabilities = doc_at(native, "capabilities");
     for (size_t i = 0; i < json_array_size(capabilities); i++) {
@@ -146,14 +133,14 @@ static void show_native(struct page *page, const json_t *native, const char *pat
     show_hardening(page, doc_at(native, "hardening"));
     show_linking(page, native);
     show_components(page, doc_at(native, "components"));
-    list_field(page, "Hosts", doc_at(native, "hosts"), MOST_NAMES);
+    page_list_field(page, "Hosts", doc_at(native, "hosts"), MOST_NAMES);
 
     const json_t *embedded = doc_at(native, "embedded");
     for (size_t i = 0; i < json_array_size(embedded) && level < MOST_LEVELS; i++) {
         const json_t *guest = json_array_get(embedded, i);
         page_section(page, "Embedded at 0x%llx in %s",
                      (unsigned long long)doc_integer(guest, "offset"), path);
-        text_field(page, "SHA-256", guest, "sha256");
+        page_value_field(page, "SHA-256", guest, "sha256");
         show_native(page, guest, path, level + 1);
     }
 }

@@ -128,8 +128,7 @@ static void summary(struct page *page, const json_t *report)
     summarise_requirements(page, package);
     summarise_scripts(page, package);
     summarise_dependencies(page, package);
-    if (is_set(doc_at(package, "bins")))
-        page_field(page, "Commands", TONE_PLAIN, "%s", page_join(page, doc_at(package, "bins"), 6));
+    page_list_field(page, "Commands", doc_at(package, "bins"), 6);
 }
 
 static void detail_pairs(struct page *page, const char *title, json_t *pairs, const char *left,
@@ -145,27 +144,6 @@ static void detail_pairs(struct page *page, const char *title, json_t *pairs, co
         page_add(page, TONE_PLAIN, "%s", key);
         page_add(page, TONE_PLAIN, "%s",
                  json_is_array(value) ? page_join(page, value, 0) : page_value(page, value, NULL));
-    }
-}
-
-/* `columns` alternates headings and keys, and ends with NULL. */
-static void detail_rows(struct page *page, const char *title, const json_t *rows,
-                        const char *const *columns)
-{
-    if (!json_array_size(rows))
-        return;
-    page_section(page, "%s", title);
-    page_table(page, columns[0], NULL);
-    for (const char *const *column = columns + 2; *column; column += 2)
-        page_column(page, column[0]);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        for (const char *const *column = columns; *column; column += 2) {
-            const json_t *row = json_array_get(rows, i);
-            const json_t *value = doc_at(row, column[1]);
-            page_add(page, TONE_PLAIN, "%s",
-                     json_is_object(value) ? page_join(page, value, 0)
-                                           : page_value(page, row, column[1]));
-        }
     }
 }
 
@@ -188,13 +166,6 @@ static void detail_scripts(struct page *page, const json_t *package)
 
 static void detail(struct page *page, const json_t *report)
 {
-    static const char *const dependency[] = {"Name", "name",      "Spec",   "spec",
-                                             "Kind", "kind",      "Source", "source",
-                                             "When", "condition", NULL};
-    static const char *const bundled[] = {
-        "Path", "path", "Name", "name", "Version", "version", "Scripts", "install_scripts", NULL};
-    static const char *const difference[] = {"Field",   "field",   "Registry", "registry",
-                                             "Tarball", "tarball", NULL};
     const json_t *package = doc_at(report, "package");
     if (is_set(doc_at(package, "description"))) {
         page_section(page, "Description");
@@ -203,12 +174,17 @@ static void detail(struct page *page, const json_t *report)
     detail_scripts(page, package);
     detail_pairs(page, "Scripts that run only from a checkout", doc_at(package, "source_scripts"),
                  "Hook", "Command");
-    detail_rows(page, "Dependencies", doc_at(package, "dependencies"), dependency);
-    detail_rows(page, "Bundled packages", doc_at(package, "bundled"), bundled);
+    page_rows(page, "Dependencies", doc_at(package, "dependencies"),
+              PAGE_COLUMNS("Name", "name", "Spec", "spec", "Kind", "kind", "Source", "source",
+                           "When", "condition"));
+    page_rows(page, "Bundled packages", doc_at(package, "bundled"),
+              PAGE_COLUMNS("Path", "path", "Name", "name", "Version", "version", "Scripts",
+                           "install_scripts"));
     detail_pairs(page, "Commands", doc_at(package, "bins"), "Command", "File");
     detail_pairs(page, "Entry points", doc_at(package, "entry_points"), "Field", "Value");
-    detail_rows(page, "Where the registry's manifest differs",
-                doc_at(package, "registry_differences"), difference);
+    page_rows(page, "Where the registry's manifest differs",
+              doc_at(package, "registry_differences"),
+              PAGE_COLUMNS("Field", "field", "Registry", "registry", "Tarball", "tarball"));
 }
 
 const struct view package_view = {summary, detail};

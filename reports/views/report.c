@@ -1,5 +1,6 @@
 /* An inspection or verification: its head, then each part in the order that a reviewer asks. */
 #include "formats/base/doc.h"
+#include "formats/base/memory.h"
 #include "reports/views/views.h"
 
 static const struct view *const parts[] = {
@@ -50,8 +51,7 @@ static void summary(struct page *page, const json_t *report)
 {
     add_title(page, report);
     add_archive(page, report);
-    if (doc_text(report, "artifact.sha256"))
-        page_field(page, "SHA-256", TONE_PLAIN, "%s", page_value(page, report, "artifact.sha256"));
+    page_value_field(page, "SHA-256", report, "artifact.sha256");
     for (const struct view *const *part = parts; *part; part++)
         if ((*part)->summary)
             (*part)->summary(page, report);
@@ -66,7 +66,7 @@ static void list_digests(struct page *page, const json_t *report)
         {"Integrity", "artifact.integrity"},
     };
     bool headed = false;
-    for (size_t i = 0; i < sizeof digests / sizeof *digests; i++) {
+    for (size_t i = 0; i < COUNT_OF(digests); i++) {
         if (!doc_text(report, digests[i][1]))
             continue;
         if (!headed)

@@ -151,12 +151,6 @@ static void summary(struct page *page, const json_t *document)
     summarise_install(page, json_object_get(scripts, "install"));
 }
 
-static const char *place_of(struct page *page, const json_t *place)
-{
-    return arena_printf(&page->arena, "%s:%s", page_value(page, place, "path"),
-                        page_value(page, place, "line"));
-}
-
 static void detail_capability(struct page *page, const json_t *capability)
 {
     page_section(page, "Scripts: %s (%s)", capability_words(page_value(page, capability, "name")),
@@ -169,7 +163,7 @@ static void detail_capability(struct page *page, const json_t *capability)
         for (size_t j = 0; j < json_array_size(places); j++) {
             page_add(page, j ? TONE_QUIET : TONE_PLAIN, "%s", page_value(page, use, "name"));
             page_add(page, TONE_QUIET, "%s", j ? "" : page_value(page, use, "count"));
-            page_add(page, TONE_PLAIN, "%s", place_of(page, json_array_get(places, j)));
+            page_add(page, TONE_PLAIN, "%s", page_place(page, json_array_get(places, j)));
             page_add(page, TONE_PLAIN, "%s", page_value(page, json_array_get(places, j), "detail"));
         }
     }
@@ -186,8 +180,8 @@ static void detail_names(struct page *page, const char *title, const json_t *ite
         const json_t *places = json_object_get(item, "places");
         json_t *words = new_list(page);
         for (size_t j = 0; j < json_array_size(places); j++)
-            json_array_append_new(words,
-                                  doc_string(bytes_str(place_of(page, json_array_get(places, j)))));
+            json_array_append_new(
+                words, doc_string(bytes_str(page_place(page, json_array_get(places, j)))));
         page_add(page, TONE_PLAIN, "%s",
                  doc_text_is(item, "name", "*") ? "(any)" : page_value(page, item, "name"));
         page_add(page, TONE_QUIET, "%s", page_value(page, item, "count"));

@@ -106,19 +106,6 @@ static void summary(struct page *page, const json_t *report)
     summarise_natives(page, packages, alone ? LINES_ALONE : LINES_BESIDE_PACKAGE, scope);
 }
 
-static void detail_scripts(struct page *page, const json_t *packages)
-{
-    const json_t *rows = script_rows(page, packages);
-    if (!json_array_size(rows))
-        return;
-    page_section(page, "Install scripts in the tree");
-    page_table(page, "Package", "Hook", "Command", NULL);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        for (const char *const *key = (const char *const[]){"id", "hook", "command", NULL}; *key;
-             key++)
-            page_add(page, TONE_PLAIN, "%s", page_value(page, json_array_get(rows, i), *key));
-}
-
 static void detail_natives(struct page *page, const json_t *packages)
 {
     bool started = false;
@@ -179,7 +166,8 @@ static void detail_installed(struct page *page, const json_t *installed)
 static void detail(struct page *page, const json_t *report)
 {
     const json_t *packages = doc_at(report, "packages");
-    detail_scripts(page, packages);
+    page_rows(page, "Install scripts in the tree", script_rows(page, packages),
+              PAGE_COLUMNS("Package", "id", "Hook", "hook", "Command", "command"));
     detail_natives(page, packages);
     detail_installed(page, doc_at(report, "installed"));
     detail_packages(page, packages);

@@ -1,4 +1,5 @@
 #include "formats/base/buffer.h"
+#include "formats/base/memory.h"
 #include "formats/code/lexer.h"
 #include "formats/code/module_path.h"
 #include "formats/code/signature.h"
@@ -14,7 +15,7 @@ START_TEST(sieve_agrees_with_its_plain_form)
     unsigned seed = 1;
     struct buffer text = {0};
     while (text.size < 40 * SIEVE_WINDOW + 7)
-        buffer_add_text(&text, pieces[(size_t)rand_r(&seed) % (sizeof pieces / sizeof *pieces)]);
+        buffer_add_text(&text, pieces[(size_t)rand_r(&seed) % COUNT_OF(pieces)]);
     struct sifting fast = {vocabulary_sieve(), buffer_bytes(&text)};
     struct sifting plain = fast;
     for (size_t at = 0; at < text.size; at += SIEVE_WINDOW) {
@@ -45,7 +46,7 @@ START_TEST(tokens_keep_literals_whole)
     static const int kinds[] = {TOKEN_WORD,  '/', TOKEN_WORD,     TOKEN_ARROW,
                                 TOKEN_REGEX, ',', TOKEN_TEMPLATE, TOKEN_STRING};
     struct lexer lexer = lexer_at(BYTES("a / b /* c */ => /[/]'/, `${{d: '`'}}` \"e\\\"\""), 0);
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
         ck_assert(lexer_take(&lexer, kinds[i]));
     ck_assert(lexer.token.kind == TOKEN_END && !lexer.syntax.unclosed);
 }
