@@ -21,7 +21,8 @@ enum tone view_severity_tone(const json_t *finding)
     return is_waived(finding) ? TONE_QUIET : tones[finding_severity(finding)];
 }
 
-static void add_checks(struct page *page, const json_t *document)
+/* True if a check failed, or was asked for and could not be made. */
+static bool add_failed_checks(struct page *page, const json_t *document)
 {
     size_t mismatched = 0;
     size_t missed = 0;
@@ -38,6 +39,34 @@ static void add_checks(struct page *page, const json_t *document)
     if (missed)
         page_add(page, TONE_WARN, "%s UNAVAILABLE; ",
                  page_count(page, missed, "requested check", "requested checks"));
+    return mismatched || missed;
+}
+
+/*
+ * Names the checks that hold. An inspection names only those that were asked for, since the word
+ * would otherwise read as a verdict on the package.
+ */
+static void add_verified(struct page *page, const json_t *document)
+{
+    bool inspection = doc_at(document, "files") || doc_at(document, "tree");
+    bool any = false;
+    bool lacks_origin = false;
+    size_t i;
+    const json_t *check;
+    json_array_foreach (doc_at(document, "checks"), i, check) {
+        lacks_origin |= doc_text_is(check, "id", "origin");
+        if (!doc_text_is(check, "status", "verified") ||
+            (inspection && !json_is_true(doc_at(check, "requested"))))
+            continue;
+        bool weak = json_is_true(doc_at(check, "weak"));
+        page_add(page, weak ? TONE_WARN : TONE_GOOD, "%s%s%s", any ? ", " : "verified ",
+                 page_value(page, check, "id"), weak ? " (weak)" : "");
+        any = true;
+    }
+    if (any && lacks_origin)
+        page_add(page, TONE_WARN, ", but not the origin");
+    if (any)
+        page_add(page, TONE_PLAIN, "; ");
 }
 
 void view_outcome(struct page *page, const json_t *document)
@@ -49,8 +78,11 @@ void view_outcome(struct page *page, const json_t *document)
         counts[is_waived(finding) ? SEVERITY_NONE : finding_severity(finding)]++;
 
     page_field(page, "Result", TONE_PLAIN, "%s", "");
-    add_checks(page, document);
-    if (json_is_true(doc_at(document, "complete")))
+    bool failed = add_failed_checks(page, document);
+    bool complete = json_is_true(doc_at(document, "complete"));
+    if (complete && !failed && !counts[SEVERITY_HIGH])
+        add_verified(page, document);
+    if (complete)
         page_add(page, TONE_PLAIN, "complete; ");
     else
         page_add(page, TONE_BAD, "INCOMPLETE, not everything was read; ");

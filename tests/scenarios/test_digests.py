@@ -135,3 +135,17 @@ def test_registry_integrity(tmp_path, dist, status, outcome, weak):
         check = report("verify", "sample", "--registry", registry.url, "--cache", tmp_path,
                        status=status).check("integrity")
     assert (check["status"], check.get("weak")) == (outcome, weak)
+
+
+def test_the_result_leads_with_what_was_verified_unless_something_failed(archive):
+    def result(*args, status):
+        return assay(*args, archive, status=status).out.partition("Result")[2].strip()
+
+    both = ["--sha256", GOOD, "--integrity"]
+    assert result("verify", *both, integrity(TARBALL), status=0).startswith(
+        "verified sha256, integrity; complete; 0 high")
+    assert result("verify", "--integrity", integrity(TARBALL, "sha1"), status=0).startswith(
+        "verified integrity (weak); ")
+    assert result("verify", *both, integrity(b"other"), status=1).startswith(
+        "MISMATCH in 1 check; complete")
+    assert result("inspect", status=0).startswith("complete")

@@ -201,6 +201,7 @@ def test_verify_without_options_checks_the_lists(inspect, tmp_path):
     assert result.check("code-signatures")["status"] == "unavailable"
     assert result.check("origin")["status"] == "unavailable"
     text = assay("verify", tmp_path / "a.tgz", status=0).out
+    assert "verified bundled-lists, but not the origin; complete" in text
     assert "consistency, not origin" in text and "nothing vouches for b\n" in text
     result = inspect({**files, "a": "x"}, "--fail-on", "none", command="verify", status=1)
     assert result.check("bundled-lists")["status"] == "mismatch"
