@@ -21,8 +21,8 @@ static bool is_one_of(uint8_t byte, const char *set)
 
 static bool is_prose(struct bytes word)
 {
-    if (word.size > LONGEST_WORD || bytes_is_nocase(bytes_first(word, 3), "www") ||
-        bytes_is_nocase(bytes_first(word, 3), "gh-"))
+    if (word.size > LONGEST_WORD || bytes_starts_nocase(word, "www") ||
+        bytes_starts_nocase(word, "gh-"))
         return false;
     for (size_t i = 0; i < word.size; i++) {
         uint8_t byte = word.data[i];

@@ -30,6 +30,11 @@ bool bytes_is_nocase(struct bytes view, const char *text)
            (view.size == 0 || strncasecmp((const char *)view.data, text, view.size) == 0);
 }
 
+bool bytes_starts_nocase(struct bytes view, const char *prefix)
+{
+    return bytes_is_nocase(bytes_first(view, strlen(prefix)), prefix);
+}
+
 struct bytes bytes_trim(struct bytes view)
 {
     while (view.size && isspace(view.data[0]))
@@ -49,6 +54,12 @@ struct bytes bytes_after_last(struct bytes view, uint8_t separator)
 {
     const uint8_t *hit = view.size ? memrchr(view.data, separator, view.size) : NULL;
     return hit ? bytes_from(view, (size_t)(hit - view.data) + 1) : view;
+}
+
+struct bytes bytes_before_last(struct bytes view, uint8_t separator)
+{
+    size_t through = view.size - bytes_after_last(view, separator).size;
+    return bytes_first(view, through ? through - 1 : 0);
 }
 
 bool bytes_split(struct bytes *rest, uint8_t separator, struct bytes *piece)

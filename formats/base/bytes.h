@@ -84,14 +84,17 @@ static inline bool bytes_consume(struct bytes *view, struct bytes prefix)
 size_t bytes_find(struct bytes view, struct bytes needle);
 bool bytes_contains(struct bytes view, struct bytes needle);
 int bytes_compare(struct bytes a, struct bytes b);
-/* Ignores the case of ASCII letters. */
+/* These two ignore the case of ASCII letters. */
 bool bytes_is_nocase(struct bytes view, const char *text);
+bool bytes_starts_nocase(struct bytes view, const char *prefix);
 /* Without ASCII white space at either end. */
 struct bytes bytes_trim(struct bytes view);
 /* What comes before the first `stop`, or everything. With 0, a C string in a string table. */
 struct bytes bytes_until(struct bytes view, uint8_t stop);
 /* What comes after the last `separator`, or everything. With '/', a base name. */
 struct bytes bytes_after_last(struct bytes view, uint8_t separator);
+/* What comes before the last `separator`, or nothing. With '/', a path's folder. */
+struct bytes bytes_before_last(struct bytes view, uint8_t separator);
 /* Takes the next piece and its separator off `rest`. False once `rest` is empty. */
 bool bytes_split(struct bytes *rest, uint8_t separator, struct bytes *piece);
 /* Like bytes_split, for a line that ends in LF or CRLF. */

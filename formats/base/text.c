@@ -88,6 +88,15 @@ void text_from_utf16(struct buffer *out, struct bytes text, bool big_endian)
     }
 }
 
+char *text_lower_case(struct arena *arena, struct bytes text)
+{
+    char *copy = arena_string(arena, text);
+    for (size_t i = 0; i < text.size; i++)
+        if (copy[i] >= 'A' && copy[i] <= 'Z')
+            copy[i] += 'a' - 'A';
+    return copy;
+}
+
 struct bytes text_without_bom(struct bytes text)
 {
     bytes_consume(&text, BYTES("\xef\xbb\xbf"));

@@ -23,6 +23,8 @@ void text_from_utf16(struct buffer *out, struct bytes text, bool big_endian);
 struct bytes text_without_bom(struct bytes text);
 /* A file that a person saved, as UTF-8: a byte order mark is dropped, and names UTF-16 if it is. */
 struct bytes text_decode(struct arena *arena, struct bytes saved);
+/* A copy with its ASCII letters in lower case, followed by a NUL. */
+char *text_lower_case(struct arena *arena, struct bytes text);
 
 /* True for a control, invisible or bidirectional character. */
 bool text_is_unsafe(uint32_t character);

@@ -6,11 +6,6 @@
 
 #include <ctype.h>
 
-static bool starts_nocase(struct bytes text, const char *prefix)
-{
-    return bytes_is_nocase(bytes_first(text, strlen(prefix)), prefix);
-}
-
 const char *package_spec_source(struct bytes spec)
 {
     /* Aliases, and the protocols of Yarn, pnpm and Bun. */
@@ -20,7 +15,7 @@ const char *package_spec_source(struct bytes spec)
         {"npm:", "alias"}, {"link:", "file"}, {"portal:", "file"}, {"workspace:", "workspace"}};
     spec = bytes_until(bytes_trim(spec), '#');
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_nocase(spec, prefixes[i].prefix))
+        if (bytes_starts_nocase(spec, prefixes[i].prefix))
             return prefixes[i].source;
 
     /* However long a spec is, its start tells where it leads. */

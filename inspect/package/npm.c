@@ -154,7 +154,7 @@ static void want_linked(struct inner_packages *inner, const json_t *package, str
         if (!doc_text_is(item, "source", "file") || doc_text_is(item, "kind", "dev"))
             continue;
         struct bytes spec = doc_bytes(doc_at(item, "spec"));
-        if (bytes_is_nocase(bytes_first(spec, strlen("file:")), "file:"))
+        if (bytes_starts_nocase(spec, "file:"))
             spec = bytes_from(spec, strlen("file:"));
         const char *manifest =
             package_inner_path(arena, bytes_str(arena_printf(arena, "%.*s%.*s/package.json",

@@ -19,7 +19,7 @@ static bool sounds_secret(struct bytes name)
 {
     for (; name.size; name = bytes_from(name, 1))
         for (size_t i = 0; i < COUNT_OF(secret_names); i++)
-            if (bytes_is_nocase(bytes_first(name, strlen(secret_names[i])), secret_names[i]))
+            if (bytes_starts_nocase(name, secret_names[i]))
                 return true;
     return false;
 }

@@ -50,15 +50,9 @@ static json_t *files_of(const struct site *site)
                : NULL;
 }
 
-static struct bytes parent_of(struct bytes path)
-{
-    size_t name = bytes_after_last(path, '/').size;
-    return bytes_first(path, name < path.size ? path.size - name - 1 : 0);
-}
-
 static struct site *site_around(struct comparison *comparison, struct bytes path)
 {
-    while ((path = parent_of(path)).size) {
+    while ((path = bytes_before_last(path, '/')).size) {
         struct site *site = map_get(&comparison->by_path, path);
         if (site)
             return site;
@@ -69,8 +63,9 @@ static struct site *site_around(struct comparison *comparison, struct bytes path
 /* The node_modules folder that holds the package at `path`. */
 static struct bytes modules_around(struct bytes path)
 {
-    path = parent_of(path);
-    return bytes_starts(bytes_after_last(path, '/'), BYTES("@")) ? parent_of(path) : path;
+    path = bytes_before_last(path, '/');
+    return bytes_starts(bytes_after_last(path, '/'), BYTES("@")) ? bytes_before_last(path, '/')
+                                                                 : path;
 }
 
 static void expect_commands(struct comparison *comparison, const char *folder,
@@ -147,7 +142,7 @@ static void differ(struct comparison *comparison, struct site *site, enum differ
 /* A link in .bin must lead to the file that a package there declares for that name. */
 static bool is_command(struct comparison *comparison, const char *path, const char *target)
 {
-    struct bytes folder = parent_of(bytes_str(path));
+    struct bytes folder = bytes_before_last(bytes_str(path), '/');
     if (!target || !bytes_ends(folder, BYTES("node_modules/.bin")))
         return false;
     if (map_get(&comparison->commands,
@@ -156,11 +151,11 @@ static bool is_command(struct comparison *comparison, const char *path, const ch
     /* What a workspace or an unverified package declares is not known. */
     if (strncmp(target, "../", 3) != 0 || strstr(target + 2, "/../"))
         return false;
-    const struct site *site =
-        site_around(comparison, bytes_str(arena_printf(comparison->arena, "%.*s%s",
-                                                       BYTES_ARG(parent_of(folder)), target + 2)));
+    const struct site *site = site_around(
+        comparison, bytes_str(arena_printf(comparison->arena, "%.*s%s",
+                                           BYTES_ARG(bytes_before_last(folder, '/')), target + 2)));
     return site->node && !files_of(site) &&
-           bytes_equal(modules_around(bytes_str(site->path)), parent_of(folder));
+           bytes_equal(modules_around(bytes_str(site->path)), bytes_before_last(folder, '/'));
 }
 
 static bool is_same_folder(const char *a, const char *b)
@@ -211,7 +206,7 @@ static bool is_pruned(struct comparison *comparison, const struct site *site, st
 {
     if (!bytes_starts(bytes_from(path, strlen(site->path)), BYTES("/node_modules/")))
         return false;
-    for (; path.size > strlen(site->path); path = parent_of(path))
+    for (; path.size > strlen(site->path); path = bytes_before_last(path, '/'))
         if (bytes_is(bytes_after_last(modules_around(path), '/'), MODULES) &&
             !bytes_starts(bytes_after_last(path, '/'), BYTES("@")))
             return !map_get(&comparison->locations, path);
