@@ -6,8 +6,8 @@ from support.archives import save
 from support.cli import assay, report
 from support.codesigning import (
     CODE, SERVERS, TIMESTAMPS, Identity, certificate_entry, countersign_pe, days_from_now,
-    der_children, load_commands, pe_signature, sign_macho, sign_pe, signer_info,
-    with_signature, x509)
+    load_commands, pe_signature, sign_macho, sign_pe, signer_info, with_signature, x509)
+from support.der import der_children
 from support.native_parts import flipped, patched
 
 ROOT = Identity("Sample Root", authority=True)

@@ -5,12 +5,8 @@ import tarfile
 import pytest
 
 from support.archives import npm_tarball, save
-from support.cli import assay, report
+from support.cli import assay, inspect_package as inspect, report
 from support.code_samples import SCRIPTS, SETTINGS
-
-
-def inspect(tmp_path, files, *options, status=0, **manifest):
-    return report(save(tmp_path, "a.tgz", npm_tarball(files, **manifest)), *options, status=status)
 
 
 def places(scripts):

@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 
+from support.archives import npm_tarball, save
 from support.paths import BUILD
 
 SANITIZER_EXIT = 99
@@ -57,3 +58,8 @@ def assay(*args, status=None, env=None, program="assay", timeout=300, **options)
 def report(*args, **options):
     """assay with --format json."""
     return assay(*args, "--format", "json", **options)
+
+
+def inspect_package(folder, files, *options, status=0, **manifest):
+    """The report on an npm tarball of `files`. Other keyword arguments go to its package.json."""
+    return report(save(folder, "a.tgz", npm_tarball(files, **manifest)), *options, status=status)

@@ -13,6 +13,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from support.der import der, der_children
+
 CODE = ExtendedKeyUsageOID.CODE_SIGNING
 TIMESTAMPS = ExtendedKeyUsageOID.TIME_STAMPING
 SERVERS = ExtendedKeyUsageOID.SERVER_AUTH
@@ -85,26 +87,6 @@ def sign_pe(binary, signer, digest="sha256", nest=False, stamper=None, day=0):
                     "-TSA-time", str(int(days_from_now(day).timestamp()))]
     return run_signer(binary, identities, "osslsigncode", "sign", "-certs", "signer.pem", "-key",
                       "signer.key", "-h", digest, *options, "-in", "in", "-out", "out")
-
-
-def der(tag, *parts):
-    content = b"".join(parts)
-    size = len(content)
-    return bytes([tag, size] if size < 128 else [tag, 0x82, size >> 8, size & 255]) + content
-
-
-def der_children(element):
-    """The elements inside a constructed one."""
-    def measure(data):
-        digits = data[1] & 127 if data[1] & 128 else 0
-        return 2 + digits, int.from_bytes(data[2:2 + digits], "big") if digits else data[1]
-    header, size = measure(element)
-    rest, children = element[header:header + size], []
-    while rest:
-        end = sum(measure(rest))
-        children.append(rest[:end])
-        rest = rest[end:]
-    return children
 
 
 def pkcs(rest):

@@ -22,6 +22,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from support.der import der
+
 DER, PEM = serialization.Encoding.DER, serialization.Encoding.PEM
 REPOSITORY = "https://github.com/example/sample"
 GITHUB = "https://token.actions.githubusercontent.com"
@@ -52,12 +54,6 @@ def canonical(value):
 
 def rfc3339(seconds):
     return time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(seconds))
-
-
-def der(tag, content):
-    size = len(content)
-    assert size < 256
-    return bytes([tag, size] if size < 128 else [tag, 0x81, size]) + content
 
 
 def sized(content):
