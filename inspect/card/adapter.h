@@ -16,6 +16,8 @@ bool adapter_shipped_needs(const char *program);
 json_t *adapter_for_report(const json_t *report);
 /* Checks its keys, and that it expands under a completed policy. */
 bool adapter_check(const json_t *adapter, const json_t *policy, struct error *error);
+/* True for an array of strings that hold no NUL. */
+bool adapter_is_texts(const json_t *value);
 
 /* What a template can name besides the policy's keys. */
 struct adapter_facts {

@@ -1,26 +1,14 @@
-#include "inspect/card/adapter.h"
-
+/* Expands an adapter under a policy, and notes what was lost or switched off on the way. */
 #include "formats/base/buffer.h"
 #include "formats/base/doc.h"
 #include "formats/base/memory.h"
-#include "inspect/card/assets.h"
+#include "inspect/card/adapter.h"
 #include "inspect/card/policy.h"
 #include "inspect/card/template.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 enum { MILLISECONDS = 1000 };
-
-static const struct {
-    const char *name;
-    struct bytes (*text)(void);
-} shipped[] = {
-    {"mxc", card_asset_mxc},
-    {"mxc-node", card_asset_mxc_node},
-    {"srt", card_asset_srt},
-    {"bubblewrap", card_asset_bubblewrap},
-};
 
 /* What switches enforcement off, as words in a row. */
 static const char *const permissive_marks[] = {
@@ -28,198 +16,6 @@ static const char *const permissive_marks[] = {
     " permissivelearningmode ",
     " capturedenials mode allow ",
 };
-
-json_t *adapter_shipped(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(shipped); i++) {
-        struct bytes text = shipped[i].text();
-        if (bytes_is_nocase(bytes_str(name), shipped[i].name))
-            return json_loadb((const char *)text.data, text.size, 0, NULL);
-    }
-    return NULL;
-}
-
-bool adapter_shipped_needs(const char *program)
-{
-    bool needed = false;
-    for (size_t i = 0; i < COUNT_OF(shipped); i++) {
-        json_t *adapter = adapter_shipped(shipped[i].name);
-        needed |= doc_has_text(doc_at(adapter, "needs"), program);
-        json_decref(adapter);
-    }
-    return needed;
-}
-
-/* `files` is sorted by path. */
-static bool has_file(const json_t *files, struct bytes path)
-{
-    size_t low = 0;
-    for (size_t high = json_array_size(files); low < high;) {
-        size_t middle = low + (high - low) / 2;
-        int order = bytes_compare(doc_bytes(doc_at(json_array_get(files, middle), "path")), path);
-        if (order == 0)
-            return true;
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return false;
-}
-
-static bool matches(const json_t *adapter, const json_t *files)
-{
-    size_t i;
-    const json_t *path;
-    json_array_foreach (doc_at(adapter, "match"), i, path)
-        if (has_file(files, doc_bytes(path)))
-            return true;
-    return false;
-}
-
-json_t *adapter_for_report(const json_t *report)
-{
-    json_t *found = json_array();
-    for (size_t i = 0; i < COUNT_OF(shipped); i++) {
-        json_t *adapter = adapter_shipped(shipped[i].name);
-        if (matches(adapter, doc_at(report, "files")))
-            json_array_append(found, adapter);
-        json_decref(adapter);
-    }
-    json_t *only = json_array_size(found) == 1 ? json_incref(json_array_get(found, 0)) : NULL;
-    json_decref(found);
-    return only;
-}
-
-static bool is_text(const json_t *value)
-{
-    return json_is_string(value) && !bytes_contains(doc_bytes(value), BYTES("\0"));
-}
-
-static bool is_texts(const json_t *value)
-{
-    for (size_t i = 0; i < json_array_size(value); i++)
-        if (!is_text(json_array_get(value, i)))
-            return false;
-    return json_is_array(value);
-}
-
-static bool is_file_name(const char *name)
-{
-    return *name && *name != '.' && !strchr(name, '/');
-}
-
-static bool is_names(const json_t *value)
-{
-    bool ok = is_texts(value);
-    for (size_t i = 0; ok && i < json_array_size(value); i++)
-        ok = is_file_name(json_string_value(json_array_get(value, i)));
-    return ok;
-}
-
-static bool is_inner_paths(const json_t *value)
-{
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        struct bytes rest = doc_bytes(json_array_get(value, i));
-        for (struct bytes part; bytes_split(&rest, '/', &part);)
-            if (bytes_is(part, ".."))
-                return false;
-    }
-    return is_texts(value);
-}
-
-static bool is_table(const json_t *table, bool (*is_key)(const char *),
-                     bool (*is_value)(const json_t *))
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)table, key, value)
-        if (!is_key(key) || !is_value(value))
-            return false;
-    return json_is_object(table);
-}
-
-static bool is_backends(const json_t *value)
-{
-    return is_table(value, policy_is_host, is_text);
-}
-
-static bool is_implies(const json_t *value)
-{
-    return is_table(value, policy_is_key, is_texts);
-}
-
-static bool is_files(const json_t *value)
-{
-    return is_table(value, is_file_name, is_texts);
-}
-
-static const struct key {
-    const char *name;
-    bool (*is_valid)(const json_t *); /* NULL for a template */
-    const char *wanted;
-    bool required;
-} keys[] = {
-    {"name", is_text, "a string", .required = true},
-    {"description", is_text, "a string"},
-    {"match", is_inner_paths, "a list of paths inside the archive"},
-    {"backends", is_backends, "an object that gives a name for linux, macos or windows"},
-    {"needs", is_names, "a list of program names"},
-    {"implies", is_implies, "an object that gives a list of values for policy keys"},
-    {"notes", is_texts, "a list of strings"},
-    {"files", is_files, "an object that gives a list of lines for plain file names"},
-    {"request"},
-    {"discovery"},
-    {"validation"},
-    {"launch", .required = true},
-};
-
-static bool is_adapter_key(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (strcmp(keys[i].name, name) == 0)
-            return true;
-    return false;
-}
-
-static bool check_keys(const json_t *adapter, struct error *error)
-{
-    const char *name;
-    json_t *value;
-    json_object_foreach ((json_t *)adapter, name, value)
-        if (!is_adapter_key(name))
-            return error_set(error, "unknown key \"%s\"", name);
-    for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++) {
-        value = json_object_get(adapter, key->name);
-        if (!value && key->required)
-            return error_set(error, "\"%s\" is missing", key->name);
-        if (value && key->is_valid && !key->is_valid(value))
-            return error_set(error, "%s: expected %s", key->name, key->wanted);
-    }
-    return true;
-}
-
-static bool check_implied(const json_t *adapter, struct error *error)
-{
-    const char *key;
-    json_t *values;
-    json_object_foreach (doc_at(adapter, "implies"), key, values)
-        for (size_t i = 0; i < json_array_size(values); i++)
-            if (!policy_check_pattern(key, json_string_value(json_array_get(values, i)), error))
-                return error_prefix(error, "implies");
-    return true;
-}
-
-bool adapter_check(const json_t *adapter, const json_t *policy, struct error *error)
-{
-    static const char *const list[] = {"word", NULL};
-    static const struct adapter_facts any = {.host = "linux", .system = list, .argv = list};
-    json_t *calls = check_keys(adapter, error) && check_implied(adapter, error)
-                        ? adapter_calls(adapter, policy, &any, error)
-                        : NULL;
-    json_decref(calls);
-    return calls != NULL;
-}
 
 static json_t *list_of(const char *const *words)
 {
@@ -272,7 +68,7 @@ static bool make_arguments(json_t *call, struct error *error)
         if (json_is_integer(word))
             json_array_set_new(call, i,
                                doc_printf("%" JSON_INTEGER_FORMAT, json_integer_value(word)));
-    return (is_texts(call) && json_array_size(call)) ||
+    return (adapter_is_texts(call) && json_array_size(call)) ||
            error_set(error, "expected a program and its arguments, as a list of strings");
 }
 
