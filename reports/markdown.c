@@ -137,7 +137,8 @@ static void write_fence(struct buffer *out, size_t length)
     buffer_add_byte(out, '\n');
 }
 
-/* Takes half of the room that is left at most, so that a long patch cannot push out the findings.
+/*
+ * Takes half of the room that is left at most, so that a long patch cannot push out the findings.
  */
 static void write_code(struct printer *printer, const char *text)
 {

@@ -139,7 +139,7 @@ static void add_result(struct run *run, const json_t *subject, const json_t *fin
         "locations", location_of(subject, finding, doc_at(finding, "path")), "partialFingerprints",
         fingerprint_of(page, subject, finding), "properties", "severity", severity_name(severity));
     add_related(page, result, subject, finding);
-    if (json_is_object(doc_at(finding, "waiver")))
+    if (finding_is_waived(finding))
         json_object_set_new(result, "suppressions",
                             json_pack("[{s:s, s:s, s:s}]", "kind", "external", "status", "accepted",
                                       "justification", page_value(page, finding, "waiver.reason")));

@@ -20,7 +20,8 @@ json_t *doc_adopt(struct arena *arena, json_t *value);
 
 /* Follows keys separated by dots, as in "package.name". Borrowed; NULL if absent. */
 json_t *doc_at(const json_t *object, const char *path);
-/* The string at `path`. NULL if it is none or holds a NUL, so that a prefix never compares equal.
+/*
+ * The string at `path`. NULL if it is none or holds a NUL, so that a prefix never compares equal.
  */
 const char *doc_text(const json_t *object, const char *path);
 bool doc_text_is(const json_t *object, const char *path, const char *text);

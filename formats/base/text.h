@@ -8,8 +8,10 @@
 
 #define TEXT_INVALID UINT32_MAX
 
-/* C.UTF-8, or C where that is not installed. The first call reads files: make it before
- * confinement. */
+/*
+ * C.UTF-8, or C where that is not installed. The first call reads files: make it before
+ * confinement.
+ */
 locale_t text_locale(void);
 
 /* Takes one character off non-empty `rest`; TEXT_INVALID for each maximal ill-formed piece. */

@@ -15,7 +15,7 @@ enum claim_subject {
 struct claim {
     struct bytes path; /* as written; empty for a bare digest */
     struct digest digest;
-    bool hashed; /* false if the file is named with no digest that we can compute */
+    bool hashed; /* false if the file is named with no digest of a known kind */
     enum claim_subject about;
     size_t line; /* 0 where the format has no lines */
 };
@@ -39,7 +39,7 @@ struct listing {
  * otherwise the strongest. The zeros that some generators write for "unknown" are dropped.
  */
 void claim_offer(struct claim *claim, const struct digest *digest);
-/* The same, if `algorithm` is one that we know and `hex` has its length. */
+/* The same, if `algorithm` is a known one and `hex` has its length. */
 void claim_offer_hex(struct claim *claim, struct bytes algorithm, struct bytes hex);
 /* Sets the digest, if `base64` holds one of this kind. */
 void claim_set_base64(struct claim *claim, enum digest_kind kind, struct bytes base64);

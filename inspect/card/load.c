@@ -12,15 +12,10 @@
 
 static json_t *read_object(struct arena *arena, const char *path, struct error *error)
 {
-    struct bytes text;
-    if (!file_read_text(arena, path, &text, error))
-        return NULL;
-    json_t *value = doc_adopt(arena, doc_parse(text, JSON_REJECT_DUPLICATES, error));
-    if (json_is_object(value))
+    json_t *value = file_read_json(arena, path, JSON_REJECT_DUPLICATES, error);
+    if (!value || json_is_object(value))
         return value;
-    if (value)
-        error_set(error, "expected a JSON object");
-    error_prefix(error, "%s", path);
+    error_set(error, "%s: expected a JSON object", path);
     return NULL;
 }
 

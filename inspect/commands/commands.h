@@ -17,6 +17,8 @@ enum status command_rules(const struct options *options);
 struct rendering command_rendering(const struct options *options);
 /* To standard output, or atomically to -o. */
 enum status command_write(const struct options *options, struct bytes content);
+/* The same for a package's own bytes, which are made inert if they go to a terminal. */
+enum status command_write_foreign(const struct options *options, struct bytes content);
 /* Renders an array of documents in the chosen format, and writes them. */
 enum status command_output(const struct options *options, const json_t *documents);
 /* Applies --waivers to an array of reports or diffs, outputs them, and gives their worst status. */

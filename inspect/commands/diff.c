@@ -1,6 +1,5 @@
 #include "inspect/diff/diff.h"
 #include "formats/base/doc.h"
-#include "formats/base/text.h"
 #include "inspect/cli/program.h"
 #include "inspect/commands/commands.h"
 #include "inspect/diff/patch.h"
@@ -9,8 +8,6 @@
 #include "inspect/scan/examine.h"
 #include "inspect/tree/tree.h"
 #include "inspect/waivers/waivers.h"
-
-#include <unistd.h>
 
 struct side {
     struct source source;
@@ -94,7 +91,7 @@ static enum status judge(json_t *diff, const struct options *options)
     json_array_foreach (doc_at(diff, "findings"), i, item) {
         const struct rule *rule = rule_named(doc_text(item, "rule"));
         const char *path = doc_text(item, "path");
-        if ((finding_severity(item) >= options->fail_on && !doc_at(item, "waiver")) ||
+        if ((finding_severity(item) >= options->fail_on && !finding_is_waived(item)) ||
             (rule && rule->incomplete))
             program_fail(STATUS_FAILED, "%s: %s%s%s", doc_text(item, "rule"), path ? path : "",
                          path ? ": " : "", json_string_value(doc_at(item, "message")));
@@ -108,14 +105,9 @@ static enum status print_patch(json_t *diff, const struct options *options)
     if (status == STATUS_USAGE || !doc_at(diff, "patch"))
         return status;
     struct buffer patch = {0};
-    struct buffer safe = {0};
     patch_print(&patch, diff);
-    bool terminal = !options->output && isatty(STDOUT_FILENO);
-    if (terminal)
-        text_inert(&safe, buffer_bytes(&patch), true);
-    status = status_worst(status, command_write(options, buffer_bytes(terminal ? &safe : &patch)));
+    status = status_worst(status, command_write_foreign(options, buffer_bytes(&patch)));
     buffer_free(&patch);
-    buffer_free(&safe);
     return status;
 }
 

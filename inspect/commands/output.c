@@ -1,5 +1,6 @@
 /* How every command ends. */
 #include "formats/base/doc.h"
+#include "formats/base/text.h"
 #include "inspect/cli/program.h"
 #include "inspect/commands/commands.h"
 #include "inspect/system/file.h"
@@ -34,6 +35,17 @@ enum status command_write(const struct options *options, struct bytes content)
     /* Whoever closed the pipe, such as head, needs no message. */
     return errno == EPIPE ? STATUS_UNFINISHED
                           : program_fail(STATUS_UNFINISHED, "standard output: %s", strerror(errno));
+}
+
+enum status command_write_foreign(const struct options *options, struct bytes content)
+{
+    if (options->output || !isatty(STDOUT_FILENO))
+        return command_write(options, content);
+    struct buffer safe = {0};
+    text_inert(&safe, content, true);
+    enum status status = command_write(options, buffer_bytes(&safe));
+    buffer_free(&safe);
+    return status;
 }
 
 enum status command_output(const struct options *options, const json_t *documents)

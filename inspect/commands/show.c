@@ -1,11 +1,8 @@
 #include "formats/base/doc.h"
-#include "formats/base/text.h"
 #include "inspect/cli/program.h"
 #include "inspect/commands/commands.h"
 #include "inspect/confine/worker.h"
 #include "inspect/scan/examine.h"
-
-#include <unistd.h>
 
 struct showing {
     const struct options *options;
@@ -80,17 +77,6 @@ static json_t *find_in_worker(void *context, struct error *error)
     return scan->report;
 }
 
-static enum status print(const struct options *options, struct bytes content)
-{
-    if (options->output || !isatty(STDOUT_FILENO))
-        return command_write(options, content);
-    struct buffer safe = {0};
-    text_inert(&safe, content, true);
-    enum status status = command_write(options, buffer_bytes(&safe));
-    buffer_free(&safe);
-    return status;
-}
-
 /* If the archive is damaged or ambiguous, another entry may be the one that an install keeps. */
 static enum status warn(const struct source *source, const json_t *report)
 {
@@ -117,7 +103,7 @@ static enum status show(struct showing *showing)
     if (!report)
         return program_fail(STATUS_UNFINISHED, "%s: %s", source->label, error.message);
     const json_t *content = doc_at(report, "content");
-    enum status status = content ? print(showing->options, doc_bytes(content))
+    enum status status = content ? command_write_foreign(showing->options, doc_bytes(content))
                                  : program_fail(STATUS_UNFINISHED, "%s: %s", source->label,
                                                 json_string_value(doc_at(report, "absent")));
     status = status_worst(status, warn(source, report));

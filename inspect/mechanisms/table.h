@@ -1,4 +1,5 @@
-/* What is known about sandbox mechanisms. Teaching assay a new sign of one is one row in table.c.
+/*
+ * What is known about sandbox mechanisms. Teaching assay a new sign of one is one row in table.c.
  */
 #pragma once
 

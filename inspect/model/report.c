@@ -73,6 +73,11 @@ enum severity finding_severity(const json_t *finding)
                : SEVERITY_HIGH;
 }
 
+bool finding_is_waived(const json_t *finding)
+{
+    return json_is_object(doc_at(finding, "waiver"));
+}
+
 static int compare_findings(const json_t *a, const json_t *b)
 {
     int order = (int)finding_severity(b) - (int)finding_severity(a);
@@ -118,7 +123,7 @@ enum status report_status(const json_t *report, enum severity fail_on)
             status = STATUS_UNFINISHED;
     }
     json_array_foreach (doc_at(report, "findings"), i, item)
-        if (finding_severity(item) >= fail_on && !json_is_object(doc_at(item, "waiver")))
+        if (finding_severity(item) >= fail_on && !finding_is_waived(item))
             return STATUS_FAILED;
     return status;
 }

@@ -38,6 +38,7 @@ void report_close(json_t *report);
 
 /* What is no known severity counts as high. */
 enum severity finding_severity(const json_t *finding);
+bool finding_is_waived(const json_t *finding);
 /* From `complete`, `checks`, and the `findings` that have no `waiver`. */
 enum status report_status(const json_t *report, enum severity fail_on);
 enum status status_worst(enum status a, enum status b);

@@ -1,5 +1,5 @@
 /* The report's `package`: what the archive says it is, what it needs and what it runs. */
-#include "formats/package/package.h"
+#include "formats/base/doc.h"
 #include "inspect/package/ecosystems.h"
 #include "inspect/package/listing.h"
 #include "inspect/scan/analyses.h"

@@ -13,7 +13,8 @@ struct listing {
 /* Long items are cut, and those after the first few are only counted. */
 void listing_add(struct listing *listing, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-/* Raises "`lead`: a, b and 3 more" and gives that finding, or NULL for none. Empties the listing.
+/*
+ * Raises "`lead`: a, b and 3 more" and gives that finding, or NULL for none. Empties the listing.
  */
 json_t *listing_report(struct listing *listing, json_t *report, const struct rule *rule,
                        const char *path, const char *lead);

@@ -1,5 +1,6 @@
 #include "inspect/system/file.h"
 
+#include "formats/base/doc.h"
 #include "formats/base/limits.h"
 #include "formats/base/memory.h"
 #include "formats/base/text.h"
@@ -45,6 +46,29 @@ bool file_read_text(struct arena *arena, const char *path, struct bytes *text, s
         return false;
     *text = text_decode(arena, *text);
     return true;
+}
+
+json_t *file_read_json(struct arena *arena, const char *path, size_t flags, struct error *error)
+{
+    struct bytes text;
+    if (!file_read_text(arena, path, &text, error))
+        return NULL;
+    json_t *value = doc_adopt(arena, doc_parse(text, flags, error));
+    if (!value)
+        error_prefix(error, "%s", path);
+    return value;
+}
+
+int file_open_regular(const char *path, struct error *error)
+{
+    struct stat status;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+        return fd;
+    error_set(error, "%s: %s", path, fd < 0 ? strerror(errno) : "not a regular file");
+    if (fd >= 0)
+        close(fd);
+    return -1;
 }
 
 ssize_t file_read_at(int fd, uint64_t offset, void *room, size_t size)

@@ -1,6 +1,5 @@
 /* --installed: a node_modules folder against the tarballs that its lockfile names. */
 #include "formats/base/map.h"
-#include "formats/base/memory.h"
 #include "inspect/package/listing.h"
 #include "inspect/tree/disk.h"
 #include "inspect/tree/survey.h"
@@ -10,7 +9,8 @@
 
 enum difference { CHANGED, MISSING, EXTRA, DIFFERENCES };
 
-/* A folder that the lockfile fills with one package. A file belongs to the deepest one around it.
+/*
+ * A folder that the lockfile fills with one package. A file belongs to the deepest one around it.
  */
 struct site {
     const struct node *node;

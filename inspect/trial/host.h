@@ -12,7 +12,8 @@ json_t *host_describe(void);
 /* adapter_calls for the main launch of a loaded card. Starts nothing. */
 json_t *host_calls(const json_t *card, struct error *error);
 
-/* A private copy of a file that nobody can change any more, and the copy's digest. -1 on failure.
+/*
+ * A private copy of a file that nobody can change any more, and the copy's digest. -1 on failure.
  */
 int host_seal(int fd, struct digest *sha256, struct error *error);
 

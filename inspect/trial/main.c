@@ -7,12 +7,11 @@
 #include "inspect/fetch/fetch.h"
 #include "inspect/receipt/receipt.h"
 #include "inspect/receipt/redact.h"
+#include "inspect/system/file.h"
 #include "inspect/trial/host.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -37,18 +36,6 @@ static enum status show_plan(struct trial *trial)
                         doc_text(trial->card, "artifact.sha256"));
 }
 
-static int open_file(const char *path, struct error *error)
-{
-    struct stat facts;
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd >= 0 && fstat(fd, &facts) == 0 && S_ISREG(facts.st_mode))
-        return fd;
-    error_set(error, "%s: %s", path, fd < 0 ? strerror(errno) : "not a regular file");
-    if (fd >= 0)
-        close(fd);
-    return -1;
-}
-
 /* A card is a stranger's file too, so it cannot make this program send a request. */
 static int open_cached(struct trial *trial, const char *target)
 {
@@ -69,7 +56,7 @@ static int open_cached(struct trial *trial, const char *target)
 static int open_artifact(struct trial *trial)
 {
     if (trial->options->artifact)
-        return open_file(trial->options->artifact, &trial->error);
+        return file_open_regular(trial->options->artifact, &trial->error);
     const char *source = doc_text(trial->card, "artifact.source");
     if (!source || strcmp(source, "-") == 0) {
         error_set(&trial->error, "the card names no file");
@@ -77,10 +64,10 @@ static int open_artifact(struct trial *trial)
     }
     struct bytes folder = bytes_str(trial->options->operands[0]);
     folder.size -= bytes_after_last(folder, '/').size;
-    int fd = open_file(source, &trial->error);
+    int fd = file_open_regular(source, &trial->error);
     if (fd < 0)
-        fd = open_file(arena_printf(&trial->arena, "%.*s%s", BYTES_ARG(folder), source),
-                       &trial->error);
+        fd = file_open_regular(arena_printf(&trial->arena, "%.*s%s", BYTES_ARG(folder), source),
+                               &trial->error);
     return fd >= 0 ? fd : open_cached(trial, source);
 }
 

@@ -34,20 +34,11 @@ static bool read_values(const struct options *options, struct arena *arena, stru
     return true;
 }
 
-static bool read_document(struct arena *arena, const char *path, json_t **document,
-                          struct error *error)
-{
-    struct bytes text;
-    if (!file_read_text(arena, path, &text, error))
-        return false;
-    *document = doc_adopt(arena, doc_parse(text, 0, error));
-    return *document || error_prefix(error, "%s", path);
-}
-
 static bool read_root(struct arena *arena, const char *path, struct demands *demands,
                       struct error *error)
 {
-    return read_document(arena, path, &demands->root, error) &&
+    demands->root = file_read_json(arena, path, 0, error);
+    return demands->root &&
            (json_is_array(doc_at(demands->root, "tlogs")) ||
             error_set(error, "%s: not a Sigstore trusted root: it has no \"tlogs\"", path));
 }
@@ -55,8 +46,8 @@ static bool read_root(struct arena *arena, const char *path, struct demands *dem
 static bool read_keys(struct arena *arena, const char *path, struct demands *demands,
                       struct error *error)
 {
-    json_t *keys;
-    return read_document(arena, path, &keys, error) &&
+    json_t *keys = file_read_json(arena, path, 0, error);
+    return keys &&
            (keyring_add(&demands->keyring, keys, arena_printf(arena, "the key in %s", path)) ||
             error_set(error, "%s: holds no keys; expected {\"keys\": [{\"keyid\", \"key\"}]}",
                       path));

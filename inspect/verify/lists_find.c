@@ -1,7 +1,6 @@
 /* Which members are lists. Names decide, so that ordinary members cost next to nothing. */
 #include "formats/archive/path.h"
 #include "formats/base/limits.h"
-#include "formats/base/memory.h"
 #include "formats/base/text.h"
 #include "formats/checksums/checksums.h"
 #include "formats/sbom/sbom.h"

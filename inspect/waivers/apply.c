@@ -1,6 +1,7 @@
 #include "formats/base/doc.h"
 #include "formats/base/map.h"
 #include "formats/base/memory.h"
+#include "formats/npm/spec.h"
 #include "inspect/model/report.h"
 #include "inspect/waivers/entry.h"
 #include "inspect/waivers/waivers.h"
@@ -61,16 +62,19 @@ static bool package_matches(const struct matching *matching, const char *spec, s
 {
     struct bytes name = doc_bytes(doc_at(matching->subject, "package.name"));
     struct bytes version = doc_bytes(doc_at(matching->subject, "package.version"));
-    if (item.dependency)
-        name = waiver_package_name(doc_bytes(item.dependency), &version);
-    struct bytes wanted_version;
-    return bytes_equal(waiver_package_name(bytes_str(spec), &wanted_version), name) &&
+    if (item.dependency) {
+        version = doc_bytes(item.dependency);
+        name = spec_take_name(&version);
+    }
+    struct bytes wanted_version = bytes_str(spec);
+    return bytes_equal(spec_take_name(&wanted_version), name) &&
            (!wanted_version.size || bytes_equal(wanted_version, version));
 }
 
 static bool digest_matches(struct matching *matching, const char *sha256, struct item item)
 {
-    /* A lockfile's digest pins its packages. A package's does not pin what its ranges will bring.
+    /*
+     * A lockfile's digest pins its packages. A package's does not pin what its ranges will bring.
      */
     if (item.dependency && !doc_text(matching->subject, "tree.lockfile"))
         return false;

@@ -3,6 +3,7 @@
 #include "formats/base/digest.h"
 #include "formats/base/doc.h"
 #include "formats/base/memory.h"
+#include "formats/npm/spec.h"
 #include "inspect/model/rule.h"
 
 #include <time.h>
@@ -27,13 +28,6 @@ bool waiver_has_expired(const json_t *waiver)
     return last && strcmp(day_of(time(NULL)).text, last) > 0;
 }
 
-struct bytes waiver_package_name(struct bytes spec, struct bytes *version)
-{
-    struct bytes name = bytes_first(spec, 1 + bytes_until(bytes_from(spec, 1), '@').size);
-    *version = bytes_from(spec, name.size + 1);
-    return name;
-}
-
 static bool check_rule(const char *id, struct error *error)
 {
     const struct rule *rule = rule_named(id);
@@ -44,8 +38,8 @@ static bool check_rule(const char *id, struct error *error)
 
 static bool check_package(const char *spec, struct error *error)
 {
-    struct bytes version;
-    struct bytes name = waiver_package_name(bytes_str(spec), &version);
+    struct bytes version = bytes_str(spec);
+    struct bytes name = spec_take_name(&version);
     return (!strpbrk(spec, " *^<>|") && !bytes_starts(version, BYTES("~")) &&
             (version.size || !spec[name.size])) ||
            error_set(error,

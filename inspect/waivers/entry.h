@@ -10,5 +10,3 @@
 bool waiver_check(const json_t *waiver, struct error *error);
 /* For a checked waiver: whether its last day has passed, in UTC. */
 bool waiver_has_expired(const json_t *waiver);
-/* Splits "name@version", where a scoped name starts with '@'. The version may be empty. */
-struct bytes waiver_package_name(struct bytes spec, struct bytes *version);

@@ -32,16 +32,11 @@ static bool check_all(const json_t *list, struct error *error)
 json_t *waivers_load(const char *path, struct error *error)
 {
     struct arena arena = {0};
-    struct bytes text;
-    json_t *waivers = NULL;
-    if (file_read_text(&arena, path, &text, error)) {
-        json_t *file = doc_adopt(&arena, doc_parse(text, JSON_REJECT_DUPLICATES, error));
-        json_t *list = file ? list_in(file, error) : NULL;
-        if (list && check_all(list, error))
-            waivers = json_incref(list);
-        else
-            error_prefix(error, "%s", path);
-    }
+    json_t *file = file_read_json(&arena, path, JSON_REJECT_DUPLICATES, error);
+    json_t *list = file ? list_in(file, error) : NULL;
+    json_t *waivers = list && check_all(list, error) ? json_incref(list) : NULL;
+    if (file && !waivers)
+        error_prefix(error, "%s", path);
     arena_free(&arena);
     return waivers;
 }

@@ -3,7 +3,6 @@
  * style attribute, which the page's policy forbids.
  */
 #include "formats/base/doc.h"
-#include "formats/base/memory.h"
 #include "formats/kind.h"
 #include "reports/html/markup.h"
 #include "reports/html/parts.h"

@@ -5,11 +5,6 @@
 
 enum { SUMMARY_ROWS = 8, SUMMARY_ROWS_A_RULE = 2, SUMMARY_WIDTH = 240, SUMMARY_OMISSIONS = 5 };
 
-static bool is_waived(const json_t *finding)
-{
-    return json_is_object(doc_at(finding, "waiver"));
-}
-
 enum tone view_severity_tone(const json_t *finding)
 {
     static const enum tone tones[] = {
@@ -18,7 +13,7 @@ enum tone view_severity_tone(const json_t *finding)
         [SEVERITY_MEDIUM] = TONE_WARN,
         [SEVERITY_HIGH] = TONE_BAD,
     };
-    return is_waived(finding) ? TONE_QUIET : tones[finding_severity(finding)];
+    return finding_is_waived(finding) ? TONE_QUIET : tones[finding_severity(finding)];
 }
 
 /* True if a check failed, or was asked for and could not be made. */
@@ -75,7 +70,7 @@ void view_outcome(struct page *page, const json_t *document)
     size_t i;
     const json_t *finding;
     json_array_foreach (doc_at(document, "findings"), i, finding)
-        counts[is_waived(finding) ? SEVERITY_NONE : finding_severity(finding)]++;
+        counts[finding_is_waived(finding) ? SEVERITY_NONE : finding_severity(finding)]++;
 
     page_field(page, "Result", TONE_PLAIN, "%s", "");
     bool failed = add_failed_checks(page, document);
@@ -104,7 +99,7 @@ static void add_finding(struct page *page, const json_t *finding, size_t width)
                                     page_value(page, finding, "message"));
     page_add(page, view_severity_tone(finding), "%s", page_value(page, finding, "severity"));
     page_add(page, TONE_QUIET, "%s", page_value(page, finding, "rule"));
-    if (is_waived(finding))
+    if (finding_is_waived(finding))
         page_add(page, TONE_QUIET, "waived (%s): %s", page_value(page, finding, "waiver.reason"),
                  page_clip(page, text, width));
     else
