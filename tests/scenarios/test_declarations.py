@@ -2,7 +2,7 @@
 import pytest
 
 from support.archives import npm_tarball, save
-from support.cli import assay, inspect_package as inspect, report
+from support.cli import assay, inspect_package as inspect
 from support.code_samples import DECLARATIONS, LAYOUTS, members_of
 
 
