@@ -163,6 +163,11 @@ bool lock_add(struct lock *lock, const struct lock_entry *entry)
     return true;
 }
 
+bool lock_add_unlocked(struct lock *lock, struct bytes name)
+{
+    return lock_add(lock, &(struct lock_entry){name, .source = "unknown"});
+}
+
 void lock_locate(struct lock_entry *entry, struct bytes place)
 {
     const char *source = package_spec_source(place);
@@ -189,6 +194,13 @@ void lock_resolve(struct lock_entry *entry, struct bytes resolved)
     lock_locate(entry, resolved);
     if (versioned && strcmp(entry->source, "url") == 0)
         entry->source = NULL;
+}
+
+void lock_resolve_tarball(struct lock_entry *entry, struct bytes resolved)
+{
+    lock_resolve(entry, resolved);
+    if (resolved.size && bytes_is(bytes_str(entry->source), "link"))
+        entry->source = "file";
 }
 
 void lock_pin(struct lock_entry *entry, struct bytes text)

@@ -1,5 +1,4 @@
 /* package-lock.json and npm-shrinkwrap.json, versions 1 to 3. */
-#include "formats/base/buffer.h"
 #include "formats/lockfile/reader.h"
 
 static bool flag(const json_t *item, const char *key)
@@ -72,36 +71,6 @@ static bool read_nested(struct lock *lock, const json_t *parent, const char *fol
     return true;
 }
 
-static struct bytes alias_key(struct lock *lock, struct bytes alias, struct bytes name)
-{
-    return bytes_str(arena_printf(&lock->arena, "%.*s\n%.*s", BYTES_ARG(alias), BYTES_ARG(name)));
-}
-
-/* Notes each name that a dependent binds to something else than the package of that name. */
-static void note_aliases(struct lock *lock, const json_t *item, struct map *declared)
-{
-    static const char *const groups[] = {"dependencies", "devDependencies", "optionalDependencies",
-                                         "peerDependencies", NULL};
-    for (const char *const *group = groups; *group; group++) {
-        const char *alias;
-        json_t *value;
-        json_object_foreach (json_object_get(item, *group), alias, value) {
-            struct bytes spec = doc_bytes(value);
-            if (bytes_consume(&spec, BYTES("npm:")))
-                map_add(&lock->arena, declared,
-                        alias_key(lock, bytes_str(alias), spec_take_name(&spec)));
-            else if (bytes_contains(spec, BYTES("/")) || bytes_contains(spec, BYTES(":")))
-                map_add(&lock->arena, declared, bytes_str(alias));
-        }
-    }
-}
-
-/* Such a tarball may hold any name, so only a dependent's request for it can explain it. */
-static bool is_direct_tarball(const struct lock_entry *entry)
-{
-    return bytes_is(bytes_str(entry->source), "file") || bytes_is(bytes_str(entry->source), "url");
-}
-
 static bool read_located(struct lock *lock, struct bytes location, const json_t *item,
                          const struct map *declared)
 {
@@ -114,29 +83,8 @@ static bool read_located(struct lock *lock, struct bytes location, const json_t 
         return true;
     if (!entry.name.size)
         entry.name = folder.size ? folder : location;
-    else if (!entry.source && !bytes_equal(entry.name, folder) && !map_get(declared, folder) &&
-             !map_get(declared, alias_key(lock, folder, entry.name)))
-        entry.alias = folder;
-    if (is_direct_tarball(&entry) && !map_get(declared, folder))
-        entry.alias = folder;
+    lock_check_alias(lock, declared, folder, &entry);
     return lock_add(lock, &entry);
-}
-
-/* Looks for `name` as Node.js would from the package at `folder`. */
-static bool is_locked(const json_t *packages, struct bytes folder, const char *name)
-{
-    struct buffer path = {0};
-    bool found = false;
-    for (size_t size = folder.size + 1; !found && size--;) {
-        if (size && size < folder.size && folder.data[size] != '/')
-            continue;
-        path.size = 0;
-        buffer_printf(&path, "%.*s%snode_modules/%s", BYTES_ARG(bytes_first(folder, size)),
-                      size ? "/" : "", name);
-        found = json_object_get(packages, buffer_string(&path)) != NULL;
-    }
-    buffer_free(&path);
-    return found;
 }
 
 /*
@@ -156,9 +104,9 @@ static bool add_unlocked(struct lock *lock, const json_t *packages, struct bytes
                                   folder_name(location).size ? NULL : "devDependencies", NULL};
     for (const char *const *group = groups; *group; group++)
         json_object_foreach (json_object_get(item, *group), name, spec)
-            if (!is_locked(packages, location, name) &&
+            if (!lock_has_dependency(packages, location, "node_modules/", name) &&
                 !json_object_get(json_object_get(item, "optionalDependencies"), name) &&
-                !lock_add(lock, &(struct lock_entry){bytes_str(name), .source = "unknown"}))
+                !lock_add_unlocked(lock, bytes_str(name)))
                 return false;
     return true;
 }
@@ -169,7 +117,7 @@ static bool read_flat(struct lock *lock, json_t *packages)
     const char *location;
     json_t *item;
     json_object_foreach (packages, location, item)
-        note_aliases(lock, item, &declared);
+        lock_note_aliases(lock, item, &declared);
     json_object_foreach (packages, location, item)
         if (!read_located(lock, bytes_str(location), item, &declared) ||
             !add_unlocked(lock, packages, bytes_str(location), item))

@@ -1,5 +1,7 @@
 /* pnpm-lock.yaml, versions 5, 6 and 9. */
+#include "formats/base/buffer.h"
 #include "formats/lockfile/reader.h"
+#include "formats/npm/url.h"
 
 /* Version 5 has "/name/1.0.0_peers", 6 has "/name@1.0.0(peers)", and 9 has "name@1.0.0". */
 static void read_key(struct lock_entry *entry, struct bytes key, bool slashed)
@@ -15,12 +17,42 @@ static void read_key(struct lock_entry *entry, struct bytes key, bool slashed)
     }
 }
 
+/* pnpm builds such an archive as it would a clone. */
+static bool is_git_hosted(struct bytes url)
+{
+    return bytes_contains(url, BYTES("tar.gz")) &&
+           (bytes_starts(url, BYTES("https://codeload.github.com/")) ||
+            bytes_starts(url, BYTES("https://bitbucket.org/")) ||
+            bytes_starts(url, BYTES("https://gitlab.com/")));
+}
+
+/* To pnpm, all but "file:" is a URL that may be relative to the registry: "//host/a" is no path. */
+static void locate_tarball(struct lock *lock, struct lock_entry *entry, struct bytes registry,
+                           struct bytes tarball)
+{
+    if (registry.size && !tarball.size)
+        tarball = bytes_str(
+            arena_printf(&lock->arena, "%.*s/-/%.*s-%.*s.tgz", BYTES_ARG(entry->name),
+                         BYTES_ARG(bytes_after_last(entry->name, '/')), BYTES_ARG(entry->version)));
+    if (registry.size && !bytes_starts(bytes_trim(tarball), BYTES("/")) &&
+        !bytes_contains(tarball, BYTES(":")) && !bytes_contains(tarball, BYTES("\\")))
+        tarball = bytes_str(arena_printf(&lock->arena, "%.*s%s%.*s", BYTES_ARG(registry),
+                                         bytes_ends(registry, BYTES("/")) ? "" : "/",
+                                         BYTES_ARG(tarball)));
+    lock_resolve_tarball(entry, tarball);
+    if (is_git_hosted(tarball))
+        entry->source = "git";
+    else if (tarball.size && !url_is_http(tarball) && !bytes_starts(tarball, BYTES("file:")))
+        entry->source = "unknown";
+}
+
 static bool read_resolution(struct lock *lock, const json_t *item, struct lock_entry *entry)
 {
     json_t *resolution;
-    struct bytes type, tarball;
+    struct bytes type, registry, tarball;
     if (!lock_object(lock, item, "resolution", &resolution) ||
         !lock_text(lock, resolution, "type", &type) ||
+        !lock_text(lock, resolution, "registry", &registry) ||
         !lock_text(lock, resolution, "tarball", &tarball) ||
         !lock_text(lock, resolution, "integrity", &entry->integrity))
         return false;
@@ -35,7 +67,7 @@ static bool read_resolution(struct lock *lock, const json_t *item, struct lock_e
     } else if (type.size) {
         entry->source = "unknown";
     } else {
-        lock_resolve(entry, tarball);
+        locate_tarball(lock, entry, registry, tarball);
     }
     return true;
 }
@@ -62,30 +94,52 @@ static bool read_package(struct lock *lock, struct bytes key, const json_t *item
     return read_resolution(lock, item, &entry) && lock_add(lock, &entry);
 }
 
-/* Whether a project depends on anything but linked folders. */
-static bool needs_packages(const json_t *project)
+/* A reference is a link, a whole key, or what follows the name in a key. */
+static bool is_locked(const json_t *graph, const char *name, struct bytes reference)
+{
+    struct buffer key = {0};
+    bool found =
+        bytes_starts(reference, BYTES("link:")) ||
+        (reference.size && json_object_getn(graph, (const char *)reference.data, reference.size));
+    for (const char *separator = "@/"; *separator && !found; separator++) {
+        key.size = 0;
+        buffer_printf(&key, "/%s%c%.*s", name, *separator, BYTES_ARG(reference));
+        found = json_object_get(graph, buffer_string(&key)) ||
+                json_object_get(graph, buffer_string(&key) + 1);
+    }
+    buffer_free(&key);
+    return found;
+}
+
+/* pnpm repairs a lockfile that lacks an entry by resolving afresh. */
+static bool add_unlocked(struct lock *lock, const json_t *graph, const json_t *dependent)
 {
     static const char *const groups[] = {"dependencies", "devDependencies", "optionalDependencies",
                                          NULL};
     for (const char *const *group = groups; *group; group++) {
         const char *name;
         json_t *item;
-        json_object_foreach (json_object_get(project, *group), name, item)
-            if (!bytes_starts(doc_bytes(json_is_object(item) ? doc_at(item, "version") : item),
-                              BYTES("link:")))
-                return true;
+        json_object_foreach (json_object_get(dependent, *group), name, item)
+            if (!is_locked(graph, name,
+                           doc_bytes(json_is_object(item) ? doc_at(item, "version") : item)) &&
+                !lock_add_unlocked(lock, bytes_str(name)))
+                return false;
     }
-    return false;
+    return true;
 }
 
-static bool is_cut_short(const json_t *root)
+static bool add_all_unlocked(struct lock *lock, const json_t *root)
 {
-    bool needs = needs_packages(root);
-    const char *folder;
-    json_t *project;
-    json_object_foreach (json_object_get(root, "importers"), folder, project)
-        needs |= needs_packages(project);
-    return needs && !json_object_size(json_object_get(root, "packages"));
+    json_t *graph =
+        json_object_get(root, json_object_get(root, "snapshots") ? "snapshots" : "packages");
+    bool ok = add_unlocked(lock, graph, root);
+    const char *key;
+    json_t *item;
+    json_object_foreach (json_object_get(root, "importers"), key, item)
+        ok = ok && add_unlocked(lock, graph, item);
+    json_object_foreach (graph, key, item)
+        ok = ok && add_unlocked(lock, graph, item);
+    return ok;
 }
 
 static bool read_document(struct lock *lock, const json_t *root)
@@ -95,8 +149,6 @@ static bool read_document(struct lock *lock, const json_t *root)
         return error_set(lock->error, "it has no lockfileVersion");
     if (!*version || !strchr("569", version[0]) || (version[1] && version[1] != '.'))
         return error_set(lock->error, "lockfileVersion %.20s is not one of 5, 6 and 9", version);
-    if (is_cut_short(root))
-        return error_set(lock->error, "it lists dependencies but no packages");
     json_t *packages;
     if (!lock_object(lock, root, "packages", &packages))
         return false;
@@ -116,7 +168,10 @@ static bool read_document(struct lock *lock, const json_t *root)
             return error_set(lock->error, "%.*s is under snapshots but not under packages",
                              BYTES_ARG(bytes_until(id, ':')));
     }
-    return true;
+    size_t locked = lock->entry_count;
+    return add_all_unlocked(lock, root) &&
+           (json_object_size(packages) || lock->entry_count == locked ||
+            error_set(lock->error, "it lists dependencies but no packages"));
 }
 
 bool lock_read_pnpm(struct lock *lock, struct bytes text)

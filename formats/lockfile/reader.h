@@ -28,16 +28,29 @@ struct lock_entry {
 
 /* False at a limit, or if the entry is not usable. */
 bool lock_add(struct lock *lock, const struct lock_entry *entry);
+/* For a dependency that an install would resolve afresh. */
+bool lock_add_unlocked(struct lock *lock, struct bytes name);
 /* Sets `url` to a git reference, URL or path, and `source` to match. */
 void lock_locate(struct lock_entry *entry, struct bytes place);
 /* The same for a package that is known by its version, which an http(s) URL leaves a registry's. */
 void lock_resolve(struct lock_entry *entry, struct bytes resolved);
+/* The same where a path can only be a tarball's, whatever it ends in. */
+void lock_resolve_tarball(struct lock_entry *entry, struct bytes resolved);
 /* Sets `version` if that is what `text` is; otherwise does as lock_locate. */
 void lock_pin(struct lock_entry *entry, struct bytes text);
 /* The string at `key`. False, with an error, if something else than a string or null is there. */
 bool lock_text(struct lock *lock, const json_t *object, const char *key, struct bytes *text);
 /* Likewise for an object; NULL if absent. */
 bool lock_object(struct lock *lock, const json_t *object, const char *key, json_t **found);
+
+/* Notes each name that a dependent binds to something else than the package of that name. */
+void lock_note_aliases(struct lock *lock, const json_t *item, struct map *declared);
+/* Sets `alias` if no dependent asks for this entry under the name `folder`. */
+void lock_check_alias(struct lock *lock, const struct map *declared, struct bytes folder,
+                      struct lock_entry *entry);
+/* Looks for `name` as Node.js would from `folder`, among keys of the form FOLDER/ INFIX NAME. */
+bool lock_has_dependency(const json_t *packages, struct bytes folder, const char *infix,
+                         const char *name);
 
 /* Each sets `format` and adds the entries. */
 bool lock_read_npm(struct lock *lock, struct bytes text);

@@ -72,6 +72,11 @@ static json_t *read_value(struct reader *reader, unsigned depth)
     const yaml_event_t *event = &reader->event;
     switch (event->type) {
     case YAML_SCALAR_EVENT:
+        /* A tag can make a key merge a mapping in, or a value null. */
+        if (event->data.scalar.tag) {
+            fail_at(reader, event->start_mark, "a lockfile has no YAML tags");
+            return NULL;
+        }
         return doc_string(bytes_of(event->data.scalar.value, event->data.scalar.length));
     case YAML_STREAM_START_EVENT:
         return read_items(reader, json_array(), YAML_STREAM_END_EVENT, depth);
@@ -85,8 +90,22 @@ static json_t *read_value(struct reader *reader, unsigned depth)
     }
 }
 
+/* These end a line or a comment in libyaml's YAML 1.1, but not in the package managers' 1.2. */
+static bool has_plain_line_ends(struct bytes text, struct error *error)
+{
+    const struct bytes ends[] = {BYTES("\xc2\x85"), BYTES("\u2028"), BYTES("\u2029")};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        size_t at = bytes_find(text, ends[i]);
+        if (at != BYTES_NOT_FOUND)
+            return error_set(error, "byte %zu: a Unicode line separator must be escaped", at);
+    }
+    return true;
+}
+
 json_t *lock_parse_yaml(struct lock *lock, struct bytes text)
 {
+    if (!has_plain_line_ends(text, lock->error))
+        return NULL;
     struct reader reader = {.error = lock->error};
     if (!yaml_parser_initialize(&reader.parser))
         memory_exhausted();

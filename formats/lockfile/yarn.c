@@ -1,16 +1,20 @@
 /* yarn.lock: Yarn 1's own syntax, and the YAML of later versions ("Berry"). */
+#include "formats/base/limits.h"
 #include "formats/base/sri.h"
 #include "formats/lockfile/reader.h"
+#include "formats/npm/url.h"
 
 #include <ctype.h>
+
+enum { FIELD_INDENT = 2, GROUP_INDENT = 4 };
 
 /* One entry: a line of patterns, then its fields. */
 struct block {
     size_t line;
     struct bytes patterns;
     struct bytes version, resolved, integrity;
-    size_t indent; /* of its fields */
-    bool in_dependencies;
+    bool in_group, in_dependencies;
+    bool wanted; /* some pattern admits its version */
     struct wants *wants;
 };
 
@@ -37,7 +41,7 @@ static bool take_word(struct lock *lock, struct bytes *rest, struct bytes *word)
             size += rest->data[size] == '\\';
         if (size++ >= rest->size)
             return error_set(lock->error, "a string is not closed");
-    } else {
+    } else if (rest->size && (isalnum(rest->data[0]) || strchr("/.-", rest->data[0]))) {
         while (size < rest->size && !strchr(" \t:,", rest->data[size]))
             size++;
     }
@@ -67,47 +71,65 @@ static struct bytes integrity_of(struct lock *lock, const struct block *block)
     return integrity;
 }
 
-static bool add_pattern(struct lock *lock, const struct block *block, struct bytes pattern)
+static bool admits(struct bytes pattern, struct bytes version)
+{
+    struct arena arena = {0};
+    struct spec spec = spec_parse(&arena, pattern);
+    struct semver parsed;
+    bool fits = (spec.kind != SPEC_VERSION && spec.kind != SPEC_RANGE) ||
+                strcmp(spec.wanted, "*") == 0 || !semver_parse(version, &parsed) ||
+                semver_satisfies(&parsed, &spec.range);
+    arena_free(&arena);
+    return fits;
+}
+
+static bool add_pattern(struct lock *lock, struct block *block, struct bytes pattern)
 {
     map_add(&lock->arena, &block->wants->locked, pattern);
+    if (!limit_allows(LIMIT_NAME, pattern.size, lock->error))
+        return false;
+    block->wanted |= admits(pattern, block->version);
     struct lock_entry entry = {.name = spec_take_name(&pattern)};
     if (bytes_consume(&pattern, BYTES("npm:")))
         entry.name = spec_take_name(&pattern);
     lock_pin(&entry, pattern);
     entry.version = block->version;
     /* A repository on a well-known host is resolved to the URL of an archive of it. */
-    bool git = entry.source && strcmp(entry.source, "git") == 0;
-    lock_resolve(&entry, block->resolved);
+    bool git = bytes_is(bytes_str(entry.source), "git") ||
+               (url_is_http(pattern) && bytes_ends(bytes_until(pattern, '#'), BYTES(".git")));
+    lock_resolve_tarball(&entry, block->resolved);
     if (git || (entry.source && strcmp(entry.source, "git") == 0))
         entry.source = "git";
-    else
+    else if (block->resolved.size) /* without it, Yarn takes nothing from the entry */
         entry.integrity = integrity_of(lock, block);
     return lock_add(lock, &entry);
 }
 
 /* Each pattern counts: one that was slipped onto another package's entry gets that tarball. */
-static bool add_block(struct lock *lock, const struct block *block)
+static bool add_block(struct lock *lock, struct block *block)
 {
     struct bytes rest = block->patterns;
     if (!rest.size)
         return true;
     bool ok;
+    struct bytes pattern;
     do {
-        struct bytes pattern;
         ok = take_word(lock, &rest, &pattern) && add_pattern(lock, block, pattern);
     } while (ok && bytes_consume(&rest, BYTES(",")));
     if (ok && !(bytes_consume(&rest, BYTES(":")) && at_line_end(rest)))
         ok = error_set(lock->error, "expected a line such as `name@^1.0.0:`");
     if (ok && !block->version.size)
         ok = error_set(lock->error, "the entry has no version");
+    /* Yarn drops an entry that is out of range. `resolutions` adds a pattern that is in range. */
+    if (ok && !block->wanted)
+        ok = lock_add_unlocked(lock, spec_take_name(&pattern));
     return ok || error_prefix(lock->error, "line %zu", block->line);
 }
 
 static bool read_field(struct lock *lock, struct block *block, struct bytes rest, size_t indent)
 {
-    if (!block->indent)
-        block->indent = indent;
-    if (!block->patterns.size || indent < block->indent)
+    if (!block->patterns.size ||
+        (indent != FIELD_INDENT && !(indent == GROUP_INDENT && block->in_group)))
         return error_set(lock->error, "the indentation is wrong");
     struct bytes key, value = {0};
     if (!take_word(lock, &rest, &key))
@@ -117,13 +139,14 @@ static bool read_field(struct lock *lock, struct block *block, struct bytes rest
         return false;
     if (!at_line_end(rest))
         return error_set(lock->error, "expected one name and one value");
-    if (indent > block->indent) {
+    if (indent == GROUP_INDENT) {
         if (block->in_dependencies)
             *LIST_PUSH(&lock->arena, &block->wants->needed) = bytes_str(
                 arena_printf(&lock->arena, "%.*s@%.*s", BYTES_ARG(key), BYTES_ARG(value)));
         return true;
     }
-    block->in_dependencies = bytes_is(key, "dependencies");
+    block->in_group = opens;
+    block->in_dependencies = bytes_is(key, "dependencies") || bytes_is(key, "optionalDependencies");
     if (bytes_is(key, "version"))
         block->version = value;
     else if (bytes_is(key, "resolved"))
@@ -138,11 +161,17 @@ static bool add_unlocked(struct lock *lock, const struct wants *wants)
 {
     for (size_t i = 0; i < wants->needed.count; i++) {
         struct bytes pattern = wants->needed.items[i];
-        if (!map_get(&wants->locked, pattern) &&
-            !lock_add(lock, &(struct lock_entry){spec_take_name(&pattern), .source = "unknown"}))
+        if (!map_get(&wants->locked, pattern) && !lock_add_unlocked(lock, spec_take_name(&pattern)))
             return false;
     }
     return true;
+}
+
+/* At anything more between two lines of an entry, Yarn silently stops reading the file. */
+static bool is_one_line_end(const uint8_t *start, const uint8_t *end)
+{
+    struct bytes gap = bytes_of(start, (size_t)(end - start));
+    return bytes_is(gap, "\n") || bytes_is(gap, "\r\n") || bytes_is(gap, "\n\n");
 }
 
 bool lock_read_yarn(struct lock *lock, struct bytes text)
@@ -153,15 +182,24 @@ bool lock_read_yarn(struct lock *lock, struct bytes text)
     struct wants wants = {0};
     struct block block = {.wants = &wants};
     size_t number = 1;
+    const uint8_t *last_end = text.data;
     for (struct bytes line; bytes_line(&text, &line); number++) {
-        /* Yarn ends a comment at a lone CR, and would read what follows it. */
-        if (bytes_contains(bytes_trim(line), BYTES("\r")))
+        /* A lone CR ends a line for Yarn. */
+        if (bytes_contains(line, BYTES("\r")))
             return error_set(lock->error, "line %zu: a carriage return is inside the line", number);
         if (at_line_end(line))
             continue;
         size_t indent = 0;
-        while (isspace(line.data[indent]))
+        while (line.data[indent] == ' ')
             indent++;
+        if (isspace(line.data[indent]))
+            return error_set(lock->error, "line %zu: Yarn indents with spaces only", number);
+        if (indent && block.patterns.size && !is_one_line_end(last_end, line.data))
+            return error_set(lock->error,
+                             "line %zu: blank lines or comments before it, inside an entry, can "
+                             "make Yarn ignore the rest of the file",
+                             number);
+        last_end = line.data + line.size;
         if (indent && !read_field(lock, &block, line, indent))
             return error_prefix(lock->error, "line %zu", number);
         if (indent)
@@ -171,6 +209,18 @@ bool lock_read_yarn(struct lock *lock, struct bytes text)
         block = (struct block){number, line, .wants = &wants};
     }
     return add_block(lock, &block) && add_unlocked(lock, &wants);
+}
+
+/* "VERSION::NAME=VALUE&...", where a parameter may lead away from the registry. */
+static void read_berry_release(struct lock *lock, struct lock_entry *entry, struct bytes release)
+{
+    entry->version = bytes_first(release, bytes_find(release, BYTES("::")));
+    struct bytes parameters = bytes_from(release, entry->version.size + strlen("::"));
+    for (struct bytes value, name; bytes_split(&parameters, '&', &value);) {
+        bytes_split(&value, '=', &name);
+        if (bytes_is(url_decode(&lock->arena, name), "__archiveUrl"))
+            lock_resolve_tarball(entry, url_decode(&lock->arena, value));
+    }
 }
 
 static bool read_berry_entry(struct lock *lock, const json_t *item)
@@ -185,7 +235,9 @@ static bool read_berry_entry(struct lock *lock, const json_t *item)
         entry.source = "unknown";
     else if (bytes_contains(resolution, BYTES("#commit=")))
         entry = (struct lock_entry){entry.name, entry.version, "git", resolution};
-    else if (!bytes_starts(resolution, BYTES("npm:")))
+    else if (bytes_consume(&resolution, BYTES("npm:")))
+        read_berry_release(lock, &entry, resolution);
+    else
         lock_locate(&entry, bytes_first(resolution, bytes_find(resolution, BYTES("::"))));
     return lock_add(lock, &entry);
 }

@@ -65,7 +65,8 @@ def named(result, rule):
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_format_verifies_however_it_was_saved(project, name):
     text = WRITERS[name](project.both())
-    windows = "\ufeff" + text.replace("\n", "\r\n\r\n")
+    # Yarn itself stops reading at a blank CRLF line inside an entry.
+    windows = "\ufeff" + text.replace("\n", "\r\n" if name == "yarn.lock" else "\r\n\r\n")
     wide = windows.encode("utf-16-le")
     for saved_as, content in [(name, text), (name, windows), ("renamed", wide)]:
         result = project.check(content, name=saved_as, status=0)
@@ -101,6 +102,15 @@ def test_a_swapped_tarball_is_named(project, name):
     ("package-lock.json", package_lock({"a": {"link": 1}}), "neither true nor false"),
     pytest.param("pnpm-lock.yaml", "a: " + "[" * 1000, "--limit depth", id="deep"),
     ("bun.lock", '{"lockfileVersion": 1, "packages": {"a": {}}}', "a: "),
+    ("bun.lock", '{"lockfileVersion": 1, "packages": {}, "packages": {}}', "duplicate"),
+    ("bun.lock", '{"lockfileVersion": 1, //\r"packages": {"a": {}}\n}', "a: "),
+    ("bun.lock", '{"lockfileVersion": 1, //\u2028"packages": {"a": {}}\n}', "line 1"),
+    ("pnpm-lock.yaml", "lockfileVersion: '9.0' #\u2028packages: {}", "line separator"),
+    ("pnpm-lock.yaml", "lockfileVersion: '9.0'\n!!merge a: {}", "tags"),
+    ("yarn.lock", 'a@1:\n  version "1"\n\n\n  integrity x\n', "line 5: blank"),
+    ("yarn.lock", 'a@1:\n  version "1"\n# note\n  integrity x\n', "line 4: blank"),
+    ("yarn.lock", 'a@1:\n    version "1"\n', "line 2: the indentation"),
+    ("yarn.lock", '<<<<<<<@./a:\n  version "1"\n', "line 1"),
     ("bun.lockb", "#!/usr/bin/env bun\n", "--save-text-lockfile"),
 ])
 def test_an_unreadable_lockfile_says_where(project, name, text, place):
@@ -340,6 +350,60 @@ def test_an_integrity_must_admit_one_tarball_only(project, text, status):
 def test_buns_integrity_is_the_one_that_bun_reads(project):
     entry = project.entry("a", integrity=f'{integrity(b"other")}", "{integrity(TARBALLS["a"])}')
     project.check(bun_lock({"a@1.0.0": entry}), name="bun.lock", status=1)
+
+
+@pytest.mark.parametrize("text", ["{sha512}?x", "{sha1} {sha512}", " {sha512}"])
+def test_an_integrity_that_bun_would_not_enforce_is_none(project, text):
+    text = text.format(sha1=integrity(TARBALLS["a"], "sha1"), sha512=integrity(TARBALLS["a"]))
+    lock = bun_lock({"a@1.0.0": project.entry("a", integrity=text)})
+    assert named(project.check(lock, name="bun.lock", status=3), "tree.no-integrity") == ["a@1.0.0"]
+
+
+def test_buns_keys_are_held_against_its_dependents(project):
+    def check(dependencies, status):
+        lock = bun_lock({"a@1.0.0": project.entry("a")}).replace('"a":', '"@s/c":').replace(
+            '"": {}', f'"": {json.dumps({"dependencies": dependencies})}')
+        return project.check(lock, name="bun.lock", status=status)
+    assert check({"@s/c": "npm:a@1"}, 0).findings() == []
+    assert named(check({"@s/c": "1"}, 0), "tree.undeclared-alias") == ["a@1.0.0"]
+    assert named(check({"c": "1"}, 3), "tree.unavailable") == ["c"]
+
+
+@pytest.mark.parametrize("pattern, changes, rest", [
+    ("a@1", {"resolved": None}, ""), ("a@1", {"resolved": "./other"}, ""), ("a@2", {}, ""),
+    ('"a@https://example.test/a.git"', {}, ""),
+    ("a@1", {}, '  optionalDependencies:\n    b "1"\n')])
+def test_an_entry_that_yarn_would_not_install_from(project, pattern, changes, rest):
+    project.check(yarn_lock({pattern: project.entry("a", **changes)}) + rest, name="yarn.lock",
+                  status=3)
+
+
+def test_yarn_reads_past_one_blank_line_and_obeys_resolutions(project):
+    text = yarn_lock({"a@^2, a@1.0.0": project.entry("a")}).replace("\n", "\n\n")
+    project.check(text, name="yarn.lock", status=0)
+
+
+@pytest.mark.parametrize("field, status, rule", [
+    ("tarball: //example.test/a", 3, "unavailable"), ("tarball: 'file:a'", 3, "unavailable"),
+    ("tarball: 'https://codeload.github.com/a/a/tar.gz/1'", 3, "git-source"),
+    ("registry: 'https://example.test/'", 0, "mirror-host")])
+def test_where_pnpm_would_fetch_from(project, field, status, rule):
+    lock = pnpm_lock({"a@1.0.0": project.entry("a")}).replace("{integ", f"{{{field}, integ")
+    assert project.check(lock, name="pnpm-lock.yaml", status=status).findings(f"tree.{rule}")
+
+
+def test_a_deleted_pnpm_entry_is_missed(project):
+    lock = pnpm_lock({"a@1.0.0": project.entry("a")})
+    lock += "snapshots: {a@1.0.0: {dependencies: {self: a@1.0.0, a: 1.0.0, gone: 1.0.0}}}"
+    result = project.check(lock, name="pnpm-lock.yaml", status=3)
+    assert named(result, "tree.unavailable") == ["gone"]
+
+
+def test_berrys_archive_url_is_where_the_package_comes_from(project):
+    lock = berry_lock([("a", "1.0.0")]).replace(
+        'npm:1.0.0"', 'npm:1.0.0::__archiveUrl=https%3A%2F%2Fexample.test%2Fa.tgz"')
+    result = project.check(lock, name="yarn.lock", command="inspect", status=3)
+    assert named(result, "tree.foreign-host") == ["a@1.0.0"]
 
 
 def test_deleted_dev_workspace_and_yarn_entries_are_missed(project):

@@ -84,7 +84,8 @@ def bun_lock(entries):
     """`entries` maps name@version to a package-lock entry."""
     head = '{\n  "lockfileVersion": 1, // a comment\n  "workspaces": {"": {},},\n  "packages": {\n'
     return head + "".join(
-        f'    "{key}": ["{key}", "{entry["resolved"]}", {{}}, "{entry["integrity"]}"],\n'
+        f'    "{key.rsplit("@", 1)[0]}": '
+        f'["{key}", "{entry["resolved"]}", {{}}, "{entry["integrity"]}"],\n'
         for key, entry in entries.items()) + "  },\n}\n"
 
 
