@@ -18,6 +18,8 @@ struct unpacker {
     struct archive *archive;
     enum kind kind;
     bool opened;
+    struct entry held; /* follows the report of its damaged header */
+    bool holding;
 
     struct stream *stream;
     const struct input *input;
@@ -209,6 +211,11 @@ enum unpacked unpacker_next(struct unpacker *unpacker, struct entry *entry, stru
         *error = unpacker->body.error;
         return UNPACKED_FAILURE;
     }
+    if (unpacker->holding) {
+        unpacker->holding = false;
+        *entry = unpacker->held;
+        return UNPACKED_ENTRY;
+    }
     unpacker->opened = unpacker->opened || archive_read_open1(unpacker->archive) == ARCHIVE_OK;
 
     /* Zip and 7z names need UTF-8. A tar's stay as they are only in the C locale. */
@@ -216,17 +223,22 @@ enum unpacked unpacker_next(struct unpacker *unpacker, struct entry *entry, stru
     struct archive_entry *raw = NULL;
     int result =
         unpacker->opened ? archive_read_next_header(unpacker->archive, &raw) : ARCHIVE_FATAL;
-    /* A warning about a name's encoding is harmless; one about a malformed header is not. */
-    bool usable =
-        result == ARCHIVE_OK ||
-        (result == ARCHIVE_WARN && archive_entry_pathname(raw) &&
-         !bytes_contains(bytes_str(archive_error_string(unpacker->archive)), BYTES("nconsistent")));
+    struct bytes warning = bytes_str(archive_error_string(unpacker->archive));
+    bool usable = result == ARCHIVE_OK || (result == ARCHIVE_WARN && archive_entry_pathname(raw) &&
+                                           !bytes_contains(warning, BYTES("nconsistent")));
     if (usable)
         describe(unpacker, raw, entry);
     uselocale(outer);
 
-    if (usable || result == ARCHIVE_EOF)
-        return usable ? UNPACKED_ENTRY : UNPACKED_END;
+    if (result == ARCHIVE_EOF)
+        return UNPACKED_END;
+    /* Only a warning about a name's encoding is harmless. Others tell of a dropped name or size. */
+    if (usable && (result == ARCHIVE_OK || bytes_contains(warning, BYTES("current locale"))))
+        return UNPACKED_ENTRY;
+    if (usable) {
+        unpacker->held = *entry;
+        unpacker->holding = true;
+    }
     explain(unpacker, error);
     return result == ARCHIVE_FATAL ? UNPACKED_FAILURE : UNPACKED_DAMAGE;
 }

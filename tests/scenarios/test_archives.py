@@ -133,6 +133,13 @@ def test_names_that_are_not_utf8_stay_apart(tmp_path):
     assert list(reported_digests(inspect(tmp_path, data, status=0).json)) == ["\\xfe", "\\xff"]
 
 
+def test_a_dropped_pax_record_is_damage_and_the_file_is_still_read(tmp_path):
+    data = entry("pax", "99 path=../b\n", kind="x") + entry("a", "x") + END
+    result = inspect(tmp_path, data, status=3)
+    assert "pax" in result.findings("archive.unreadable")[0]["message"]
+    assert list(reported_digests(result.json)) == ["a"]
+
+
 def test_kind_comes_from_content(tmp_path):
     files = {"a.exe": "plain", "b.txt": b"\0asm\1\0\0\0", "c.png": "#!/bin/sh\n", "d.js": b"\0\1"}
     kinds = [file["kind"] for file in inspect(tmp_path, tgz(files)).json["files"]]
