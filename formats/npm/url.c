@@ -45,6 +45,27 @@ static const char *escape(struct arena *arena, struct bytes text)
     return out;
 }
 
+/* Resolves "." and "..", as Node.js does, so that credentials go by the path that is requested. */
+static struct bytes without_dots(struct arena *arena, struct bytes path)
+{
+    uint8_t *out = arena_alloc(arena, path.size + 1, 1);
+    size_t size = 0;
+    while (bytes_consume(&path, BYTES("/"))) {
+        struct bytes part = bytes_until(path, '/');
+        struct bytes plain = bytes_contains(part, BYTES("%")) ? url_decode(arena, part) : part;
+        path = bytes_from(path, part.size);
+        if (bytes_is(plain, ".."))
+            while (size && out[--size] != '/')
+                continue;
+        bool dots = bytes_is(plain, ".") || bytes_is(plain, "..");
+        if (!dots || !path.size)
+            out[size++] = '/';
+        for (size_t i = 0; !dots && i < part.size; i++)
+            out[size++] = part.data[i];
+    }
+    return bytes_of(out, size);
+}
+
 /* NULL unless it is a plain name or address. */
 static const char *parse_host(struct arena *arena, struct bytes text)
 {
@@ -92,7 +113,7 @@ bool url_parse(struct arena *arena, struct bytes text, struct url *url)
     struct bytes place = bytes_until(text, '?');
     struct bytes authority = bytes_until(place, '/');
     struct bytes path = bytes_from(place, authority.size);
-    url->path = path.size ? escape(arena, path) : "/";
+    url->path = path.size ? escape(arena, without_dots(arena, path)) : "/";
     url->query = escape(arena, bytes_from(text, place.size));
     /* Node.js ends the host at a backslash, and would go elsewhere than we do. */
     return !bytes_contains(authority, BYTES("\\")) && parse_authority(arena, authority, url);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* An error page is read, up to this size, only so that its connection can be used again. */
-enum { LONGEST_ERROR_PAGE = 64 * 1024, RECEIVE_BUFFER = 256 * 1024 };
+enum { LONGEST_ERROR_PAGE = 64 * 1024, RECEIVE_BUFFER = 256 * 1024, HTTP_PORT = 80 };
 
 static const struct {
     long status;
@@ -90,24 +90,34 @@ static void add_header(struct attempt *attempt, const char *name, const char *va
 #define SET(option, value)                                                                         \
     (attempt->curl->easy_setopt(attempt->handle, CURLOPT_##option, value) == CURLE_OK)
 
+/* npm's settings hold for an https proxy too, for which libcurl has options of its own. */
+#define SET_BOTH(option, value) (SET(option, value) && SET(PROXY_##option, value))
+
 static bool set_trust(struct attempt *attempt, const struct route *route)
 {
     if (!route->verify)
-        return SET(SSL_VERIFYPEER, 0L) && SET(SSL_VERIFYHOST, 0L);
+        return SET_BOTH(SSL_VERIFYPEER, 0L) && SET_BOTH(SSL_VERIFYHOST, 0L);
     if (!route->ca_file && !route->ca_text)
-        return !route->extra_ca_file || SET(CAINFO, route->extra_ca_file);
+        return !route->extra_ca_file || SET_BOTH(CAINFO, route->extra_ca_file);
     /* libcurl copies the text, and does not write to it. */
     struct curl_blob text = {(void *)route->ca_text, bytes_str(route->ca_text).size,
                              CURL_BLOB_COPY};
-    return SET(CAPATH, NULL) && SET(CAINFO, route->ca_file) &&
-           (route->ca_file || SET(CAINFO_BLOB, &text));
+    return SET_BOTH(CAPATH, NULL) && SET_BOTH(CAINFO, route->ca_file) &&
+           (route->ca_file || SET_BOTH(CAINFO_BLOB, &text));
 }
 
-static bool set_secure(struct attempt *attempt, const struct route *route,
-                       const struct credentials *credentials)
+static bool set_route(struct attempt *attempt, const struct route *route)
+{
+    /* For a URL without a port, libcurl would try 1080. */
+    bool plain = bytes_is_nocase(bytes_until(bytes_str(route->proxy), ':'), "http");
+    return SET(PROXY, route->proxy) && (!plain || SET(PROXYPORT, (long)HTTP_PORT)) &&
+           SET(NOPROXY, route->no_proxy) && set_trust(attempt, route);
+}
+
+static bool set_secure(struct attempt *attempt, const struct credentials *credentials)
 {
     /* Waiting lets requests share one HTTP/2 connection. */
-    return set_trust(attempt, route) && SET(PIPEWAIT, 1L) &&
+    return SET(PIPEWAIT, 1L) &&
            (!credentials->certificate_file || !credentials->key_file ||
             (SET(SSLCERT, credentials->certificate_file) && SET(SSLKEY, credentials->key_file)));
 }
@@ -124,12 +134,12 @@ bool attempt_open(struct attempt *attempt, const char *url, const struct route *
     add_header(attempt, "Authorization", credentials->authorization);
     bool ready =
         SET(URL, url) && SET(HTTPHEADER, attempt->headers) &&
-        SET(USERAGENT, "assay/" ASSAY_VERSION) && SET(NOSIGNAL, 1L) && SET(PROXY, route->proxy) &&
-        SET(NOPROXY, route->no_proxy) && SET(SUPPRESS_CONNECT_HEADERS, 1L) &&
-        SET(ERRORBUFFER, attempt->detail) && SET(BUFFERSIZE, (long)RECEIVE_BUFFER) &&
-        SET(WRITEFUNCTION, on_body) && SET(WRITEDATA, attempt) && SET(HEADERFUNCTION, on_header) &&
-        SET(HEADERDATA, attempt) && (!request->accept || SET(ACCEPT_ENCODING, "")) &&
-        (!bytes_starts(bytes_str(url), BYTES("https:")) || set_secure(attempt, route, credentials));
+        SET(USERAGENT, "assay/" ASSAY_VERSION) && SET(NOSIGNAL, 1L) && set_route(attempt, route) &&
+        SET(SUPPRESS_CONNECT_HEADERS, 1L) && SET(ERRORBUFFER, attempt->detail) &&
+        SET(BUFFERSIZE, (long)RECEIVE_BUFFER) && SET(WRITEFUNCTION, on_body) &&
+        SET(WRITEDATA, attempt) && SET(HEADERFUNCTION, on_header) && SET(HEADERDATA, attempt) &&
+        (!request->accept || SET(ACCEPT_ENCODING, "")) &&
+        (!bytes_starts(bytes_str(url), BYTES("https:")) || set_secure(attempt, credentials));
     return ready || error_set(&request->error, "this libcurl lacks an option that is needed");
 }
 

@@ -137,6 +137,12 @@ def test_credentials_stay_with_their_origin(run, registry, other):
     assert authorizations(other) == [None, None]
 
 
+@pytest.mark.parametrize("dots", ["..", "%2e%2E", "./x/../.."])
+def test_credentials_go_by_the_path_that_is_requested(run, registry, dots):
+    run(f"{registry.url}/team/{dots}{PATH}", user=f"//{registry.host}/team/:_authToken={SECRET}")
+    assert authorizations(registry) == [None]
+
+
 def test_replace_registry_host(run, registry, other):
     registry.publish(TARBALL, dist={"tarball": other.url + PATH})
     run("a", user=f"registry={registry.url}\nreplace-registry-host=always")
@@ -232,6 +238,18 @@ def test_tls(run, other, certificate):
         run(*target, user=f"cafile={cert}", status=3)
         run(*target, user=f"cafile={cert}\n//{secure.host}/:certfile={cert}\n"
                           f"//{secure.host}/:keyfile={key}")
+
+
+def test_an_https_proxy_is_trusted_like_a_registry(run, registry, certificate):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(*certificate)
+    with Registry(tls=context) as proxy:
+        proxy.publish(TARBALL, dist={"tarball": registry.url + PATH})
+        target, line = ["a", "--registry", registry.url], f"proxy={proxy.url}\n"
+        assert "certificate" in run(*target, user=line, status=3).err
+        run(*target, user=line + f"cafile={certificate[0]}")
+        run(*target, user=line + "strict-ssl=false")
+        assert proxy.requests and not registry.requests
 
 
 def test_https_through_a_proxy(run, other, certificate):
