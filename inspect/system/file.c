@@ -50,7 +50,7 @@ bool file_read_text(struct arena *arena, const char *path, struct bytes *text, s
 
 json_t *file_read_json(struct arena *arena, const char *path, size_t flags, struct error *error)
 {
-    struct bytes text;
+    struct bytes text = {0};
     if (!file_read_text(arena, path, &text, error))
         return NULL;
     json_t *value = doc_adopt(arena, doc_parse(text, flags, error));

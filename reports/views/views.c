@@ -4,7 +4,8 @@
 #include "formats/base/memory.h"
 #include "inspect/model/report.h"
 
-const struct view *view_of(const json_t *document)
+/* NULL for an unknown schema. */
+static const struct view *view_of(const json_t *document)
 {
     static const struct {
         const char *schema;

@@ -22,9 +22,6 @@ extern const struct view digests_view, package_view, tree_view, natives_view, ap
 /* Sections that reports and diffs share: the findings, and what was not done. */
 extern const struct view findings_view, omissions_view;
 
-/* NULL for an unknown schema. */
-const struct view *view_of(const json_t *document);
-
 /*
  * A whole document: its summary, its findings, with `detail` the rest, and last what was not done.
  * The findings and omissions are added here, so a document's own view leaves them out.

@@ -18,4 +18,5 @@ def seeds():
     yield packed_by(FILES, lambda tree, work: ["zip", "-r0", "-fz", work / "sample.zip", "."])
     yield npm_tarball({"a.tar": tar(FILES)})
     yield manifest() + manifest("package/PAC\u212aAGE.json") + END
-    yield entry("a", "x") + header("b", kind="1", link="a") + header("c", kind="2", link="../a") + END
+    yield (entry("a", "x") + header("b", kind="1", link="a") + header("c", kind="2", link="../a")
+           + END)

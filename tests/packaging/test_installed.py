@@ -54,7 +54,8 @@ def test_installed(tmp_path, install):
     assay, bwrap = prefix / "bin/assay", shutil.which("bwrap")
 
     for program in ("assay", "assay-trial"):
-        native = json.loads(run(assay, prefix / "bin" / program, "--format=json", **options))["natives"][0]
+        text = run(assay, prefix / "bin" / program, "--format=json", **options)
+        native = json.loads(text)["natives"][0]
         assert {key: native["hardening"][key] for key in ("pie", "relro", "canary", "fortify")} == {
             "pie": "yes", "relro": "yes", "canary": "yes", "fortify": "yes"}
         assert list(prefix.glob(f"share/man/man1/{program}.1*"))

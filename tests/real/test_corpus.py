@@ -32,4 +32,5 @@ def test_deb(tmp_path, name):
     subprocess.run(["dpkg-deb", "--raw-extract", deb(name), tmp_path / "out"], check=True)
     files = {name: path for name, path in npm_oracle.files_under(tmp_path / "out").items()
              if not path.is_symlink()}
-    assert npm_oracle.reported_digests(report(deb(name), status=0).json) == npm_oracle.digests(files)
+    reported = npm_oracle.reported_digests(report(deb(name), status=0).json)
+    assert reported == npm_oracle.digests(files)

@@ -44,14 +44,16 @@ class Result:
 def assay(*args, status=None, env=None, program="assay", timeout=300, **options):
     """`env` is added to environment(); a variable set to None is removed."""
     env = env or {}
-    merged = {key: value for key, value in environment(**env).items() if env.get(key, "") is not None}
+    merged = {key: value for key, value in environment(**env).items()
+              if env.get(key, "") is not None}
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
     result = Result(subprocess.run([BUILD / program, *map(str, args)], env=merged,
                                    capture_output=True, timeout=timeout, **options))
     assert "Sanitizer" not in result.err and "runtime error:" not in result.err, result.err
     assert result.status in (0, 1, 2, 3), result.err
-    assert status in (None, result.status), f"exit {result.status}\n{result.err}{result.out[-4000:]}"
+    assert status in (None, result.status), \
+        f"exit {result.status}\n{result.err}{result.out[-4000:]}"
     return result
 
 
