@@ -112,7 +112,7 @@ static void add_without_exports(struct listing *listing)
             add_named(listing, bytes_str(key));
     }
     bytes_consume(&main, BYTES("./"));
-    if (module_path_folder(main).size)
+    if (bytes_before_last(main, '/').size)
         add_top_level(listing);
 }
 

@@ -8,12 +8,6 @@ bool module_path_is_relative(struct bytes specifier)
     return syntax_is_one_of(bytes_until(specifier, '/'), ". ..");
 }
 
-struct bytes module_path_folder(struct bytes path)
-{
-    size_t size = path.size - bytes_after_last(path, '/').size;
-    return bytes_first(path, size ? size - 1 : 0);
-}
-
 bool module_path_join(struct arena *arena, struct bytes folder, struct bytes relative,
                       struct bytes *path)
 {
@@ -27,7 +21,7 @@ bool module_path_join(struct arena *arena, struct bytes folder, struct bytes rel
         if (bytes_is(part, "..")) {
             if (!size)
                 return false;
-            size = module_path_folder(bytes_of(out, size)).size;
+            size = bytes_before_last(bytes_of(out, size), '/').size;
         } else if (part.size && !bytes_is(part, ".")) {
             if (size)
                 out[size++] = '/';

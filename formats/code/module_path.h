@@ -5,8 +5,6 @@
 
 /* "./a", "../a", "." or "..". */
 bool module_path_is_relative(struct bytes specifier);
-/* All before the last slash; empty at the top. */
-struct bytes module_path_folder(struct bytes path);
 /* Without "." and ".." parts. False if it leaves the package or passes LIMIT_NAME. */
 bool module_path_join(struct arena *arena, struct bytes folder, struct bytes relative,
                       struct bytes *path);

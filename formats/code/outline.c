@@ -1,6 +1,7 @@
 #include "formats/code/outline.h"
 
 #include "formats/base/limits.h"
+#include "formats/base/memory.h"
 #include "formats/code/extent.h"
 #include "formats/code/module_path.h"
 
@@ -283,7 +284,7 @@ static bool kind_of_keyword(const struct token *token, enum declared *kind)
         {"let", DECLARED_VARIABLE},        {"var", DECLARED_VARIABLE},
         {"namespace", DECLARED_NAMESPACE}, {"module", DECLARED_NAMESPACE},
     };
-    for (size_t i = 0; token->kind == TOKEN_WORD && i < sizeof keywords / sizeof *keywords; i++) {
+    for (size_t i = 0; token->kind == TOKEN_WORD && i < COUNT_OF(keywords); i++) {
         *kind = keywords[i].kind;
         if (token->text.data[0] == (uint8_t)keywords[i].word[0] &&
             token_is(token, keywords[i].word))

@@ -302,7 +302,7 @@ const char *resolver_subpath(struct resolver *resolver, struct bytes subpath, co
 const char *resolver_import(struct resolver *resolver, const char *importer, struct bytes specifier)
 {
     if (module_path_is_relative(specifier))
-        return find_module(resolver, module_path_folder(bytes_str(importer)), specifier);
+        return find_module(resolver, bytes_before_last(bytes_str(importer), '/'), specifier);
     const char *mode = bytes_ends(bytes_str(importer), BYTES(".cts")) ? "require" : "import";
     if (bytes_starts(specifier, BYTES("#")))
         return find_mapped(resolver, json_object_get(resolver->manifest, "imports"), specifier,
@@ -320,5 +320,5 @@ const char *resolver_import(struct resolver *resolver, const char *importer, str
 
 const char *resolver_reference(struct resolver *resolver, const char *importer, struct bytes path)
 {
-    return find_file_or_index(resolver, module_path_folder(bytes_str(importer)), path);
+    return find_file_or_index(resolver, bytes_before_last(bytes_str(importer), '/'), path);
 }

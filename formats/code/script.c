@@ -2,6 +2,7 @@
 #include "formats/code/script.h"
 
 #include "formats/base/limits.h"
+#include "formats/base/memory.h"
 #include "formats/code/module_path.h"
 #include "formats/code/scanner.h"
 #include "formats/code/search.h"
@@ -76,7 +77,7 @@ static void note_host(struct scanner *scanner, size_t colon, size_t end)
     struct bytes rest = syntax_span(&scanner->syntax, colon, end);
     static const char *const schemes[] = {"http", "https", "ws", "wss", "ftp", "ssh", "git", "tcp"};
     bool remote = false;
-    for (size_t i = 0; i < sizeof schemes / sizeof *schemes && !remote; i++)
+    for (size_t i = 0; i < COUNT_OF(schemes) && !remote; i++)
         remote = bytes_is_nocase(bytes_from(before, before.size - strlen(schemes[i])), schemes[i]);
     if (!remote || !bytes_consume(&rest, BYTES("://")))
         return;
@@ -323,7 +324,7 @@ bool script_is_javascript(struct bytes path, struct bytes text)
         return true;
     struct bytes extension = bytes_after_last(path, '.');
     static const char *const extensions[] = {"js", "cjs", "mjs", "jsx"};
-    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (extension.size < path.size && bytes_is_nocase(extension, extensions[i]))
             return true;
     struct bytes line = bytes_until(bytes_first(text, 256), '\n');

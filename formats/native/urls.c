@@ -3,6 +3,7 @@
  * a URL has to be guessed, and a path may carry the start of the next string.
  */
 #include "formats/base/memory.h"
+#include "formats/base/text.h"
 #include "formats/native/contents.h"
 
 #include <ctype.h>
@@ -91,14 +92,6 @@ static struct bytes plausible_host(struct bytes name, bool closed)
     return bytes_first(name, is_word(last) ? name.size : 0);
 }
 
-static struct bytes lower_case(struct arena *arena, struct bytes text)
-{
-    char *copy = arena_string(arena, text);
-    for (size_t i = 0; i < text.size; i++)
-        copy[i] = (char)tolower(text.data[i]);
-    return bytes_of(copy, text.size);
-}
-
 void url_note(struct reader *reader, struct bytes text, size_t at)
 {
     size_t scheme = scheme_size(bytes_first(text, at));
@@ -119,5 +112,6 @@ void url_note(struct reader *reader, struct bytes text, size_t at)
     if (reader->allowance->spent || !map_add(reader->arena, &reader->noted, url))
         return;
     reader_add(reader, &reader->native->urls, url);
-    reader_add(reader, &reader->native->hosts, lower_case(reader->arena, host));
+    reader_add(reader, &reader->native->hosts,
+               bytes_of(text_lower_case(reader->arena, host), host.size));
 }

@@ -191,7 +191,8 @@ static json_t *follow_files(struct trail *trail)
         const struct member *member = trail->files.items[i];
         const struct script *script = script_of(trail, member);
         struct bytes path = bytes_str(member->path);
-        unsigned capabilities = script ? follow_script(trail, script, module_path_folder(path)) : 0;
+        unsigned capabilities =
+            script ? follow_script(trail, script, bytes_before_last(path, '/')) : 0;
         if (capabilities >> TOPIC_NETWORK & 1 && !trail->networked)
             trail->networked = member->path;
         json_array_append_new(files, json_pack("{sosbso}", "path", doc_string(path), "scanned",

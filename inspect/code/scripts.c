@@ -116,7 +116,7 @@ static void confirm_named(struct fact_finder *finder)
     for (size_t i = 0; naming.names.count && i < naming.scripts.count; i++) {
         const struct member *member = naming.scripts.items[i];
         const struct script_facts *facts = code_facts(finder, member);
-        struct bytes folder = module_path_folder(bytes_str(member->path));
+        struct bytes folder = bytes_before_last(bytes_str(member->path), '/');
         for (struct bytes rest = facts->script.loads, name; bytes_split(&rest, 0, &name);)
             confirm(&naming, folder, name);
     }
@@ -165,7 +165,7 @@ static bool names_script(struct scan *scan, const struct member *member,
 {
     struct bytes path;
     return sighting->topic == TOPIC_NATIVE_ADDON && module_path_is_relative(sighting->detail) &&
-           module_path_join(&scan->arena, module_path_folder(bytes_str(member->path)),
+           module_path_join(&scan->arena, bytes_before_last(bytes_str(member->path), '/'),
                             sighting->detail, &path) &&
            !scan_member(scan, path) &&
            scan_member(scan, bytes_str(arena_printf(&scan->arena, "%.*s.js", BYTES_ARG(path))));

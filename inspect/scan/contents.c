@@ -80,23 +80,18 @@ void contents_finding(struct contents *contents, int rule, const char *path, con
     report_finding(contents->notes, &archive_rules[rule], path, "%s", message);
 }
 
-static struct bytes parent_of(struct bytes path)
-{
-    size_t name_size = bytes_after_last(path, '/').size;
-    return bytes_first(path, name_size < path.size ? path.size - name_size - 1 : 0);
-}
-
 /* Makes the folders above `item`, or gives the file or link that stands in the way. */
 static struct item *make_folders(struct contents *contents, struct item *item)
 {
-    struct bytes parent = parent_of(bytes_str(item->member.path));
+    struct bytes parent = bytes_before_last(bytes_str(item->member.path), '/');
     struct bytes known = parent;
-    for (; known.size && !map_get(&contents->folders, known); known = parent_of(known)) {
+    for (; known.size && !map_get(&contents->folders, known);
+         known = bytes_before_last(known, '/')) {
         struct item *obstacle = map_get(&contents->by_path, known);
         if (obstacle)
             return obstacle;
     }
-    for (; parent.size > known.size; parent = parent_of(parent)) {
+    for (; parent.size > known.size; parent = bytes_before_last(parent, '/')) {
         budget_add_path(contents->budget, parent.size + FOLDER_COST);
         *map_slot(contents->arena, &contents->folders, parent) = item;
     }
