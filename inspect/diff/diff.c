@@ -2,7 +2,7 @@
 
 #include "formats/base/memory.h"
 #include "inspect/diff/sections.h"
-#include "inspect/package/listing.h"
+#include "inspect/model/roster.h"
 
 /*
  * A section is compared only if both reports have the key that it `needs`. A package without
@@ -33,10 +33,10 @@ json_t *diff_set(struct comparison *comparison, const char *key, const json_t *b
 
 void diff_flag(struct comparison *comparison, int rule, const char *lead, const json_t *strings)
 {
-    struct listing listing = {0};
+    struct roster roster = {0};
     for (size_t i = 0; i < json_array_size(strings); i++)
-        listing_add(&listing, "%.*s", BYTES_ARG(doc_bytes(json_array_get(strings, i))));
-    listing_report(&listing, comparison->out, &diff_rules[rule], NULL, lead);
+        roster_add(&roster, "%.*s", BYTES_ARG(doc_bytes(json_array_get(strings, i))));
+    roster_report(&roster, comparison->out, &diff_rules[rule], NULL, lead);
 }
 
 json_t *diff_scratch(struct comparison *comparison)

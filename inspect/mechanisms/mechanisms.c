@@ -5,7 +5,7 @@
 #include "inspect/mechanisms/backends.h"
 #include "inspect/mechanisms/hits.h"
 #include "inspect/mechanisms/surface.h"
-#include "inspect/package/listing.h"
+#include "inspect/model/roster.h"
 #include "inspect/scan/analyses.h"
 
 enum { MOST_EVIDENCE = 100 };
@@ -159,10 +159,10 @@ static void add_weakening_strings(struct arena *arena, const struct gathered *ga
 
 static void report_switches(json_t *report, const json_t *weakening)
 {
-    struct listing listing = {0};
+    struct roster roster = {0};
     for (size_t i = 0; i < json_array_size(weakening); i++)
-        listing_add(&listing, "%.*s", BYTES_ARG(names_own(json_array_get(weakening, i))));
-    listing_report(&listing, report, &mechanism_rules[0], NULL, "may weaken the sandbox");
+        roster_add(&roster, "%.*s", BYTES_ARG(names_own(json_array_get(weakening, i))));
+    roster_report(&roster, report, &mechanism_rules[0], NULL, "may weaken the sandbox");
 }
 
 static void describe_api(struct scan *scan, const struct gathered *gathered)

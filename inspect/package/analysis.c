@@ -1,7 +1,7 @@
 /* The report's `package`: what the archive says it is, what it needs and what it runs. */
 #include "formats/base/doc.h"
+#include "inspect/model/roster.h"
 #include "inspect/package/ecosystems.h"
-#include "inspect/package/listing.h"
 #include "inspect/scan/analyses.h"
 
 static bool is_npm(const struct scan *scan)
@@ -21,7 +21,7 @@ static void visit_member(struct visit *visit)
 
 static void flag_unregistered(struct scan *scan, const json_t *package)
 {
-    struct listing listing = {0};
+    struct roster roster = {0};
     const json_t *dependencies = json_object_get(package, "dependencies");
     for (size_t i = 0; i < json_array_size(dependencies); i++) {
         const json_t *item = json_array_get(dependencies, i);
@@ -29,11 +29,11 @@ static void flag_unregistered(struct scan *scan, const json_t *package)
         bool outside = doc_text_is(item, "source", "git") || doc_text_is(item, "source", "url") ||
                        (doc_text_is(item, "source", "file") && !scan->source->directory);
         if (outside && !doc_text_is(item, "kind", "dev"))
-            listing_add(&listing, "%s (%s)", json_string_value(doc_at(item, "name")),
-                        json_string_value(doc_at(item, "spec")));
+            roster_add(&roster, "%s (%s)", json_string_value(doc_at(item, "name")),
+                       json_string_value(doc_at(item, "spec")));
     }
-    listing_report(&listing, scan->report, &package_rules[PACKAGE_UNREGISTERED_DEPENDENCY],
-                   doc_text(package, "manifest"), "not from the registry");
+    roster_report(&roster, scan->report, &package_rules[PACKAGE_UNREGISTERED_DEPENDENCY],
+                  doc_text(package, "manifest"), "not from the registry");
 }
 
 static void finish(struct scan *scan)

@@ -1,8 +1,8 @@
 /* An npm package: its package.json, and what npm infers from the files around it. */
 #include "formats/base/map.h"
 #include "formats/package/package.h"
+#include "inspect/model/roster.h"
 #include "inspect/package/ecosystems.h"
-#include "inspect/package/listing.h"
 
 /* What a visit keeps of a package.json. One that is seldom needed is kept as text. */
 struct parsed {
@@ -102,15 +102,15 @@ static void add_implicit_build(struct scan *scan, json_t *package, const json_t 
 
 static void flag_scripts(struct scan *scan, const json_t *package, const char *path)
 {
-    struct listing listing = {0};
+    struct roster roster = {0};
     bool implicit = doc_text_is(package, "implicit_build", "always");
     const char *hook;
     json_t *command;
     json_object_foreach (json_object_get(package, "install_scripts"), hook, command)
-        listing_add(&listing, "%s `%s`%s", hook, json_string_value(command),
-                    implicit && strcmp(hook, "install") == 0 ? " (implied by binding.gyp)" : "");
-    listing_report(&listing, scan->report, &package_rules[PACKAGE_INSTALL_SCRIPT], path,
-                   "runs at install");
+        roster_add(&roster, "%s `%s`%s", hook, json_string_value(command),
+                   implicit && strcmp(hook, "install") == 0 ? " (implied by binding.gyp)" : "");
+    roster_report(&roster, scan->report, &package_rules[PACKAGE_INSTALL_SCRIPT], path,
+                  "runs at install");
 }
 
 /* Without `bin`, each file under `directories.bin` that is not hidden becomes a command. */
@@ -200,7 +200,7 @@ static void want_bundled(struct inner_packages *inner, const struct member *memb
 
 static void add_bundled(struct scan *scan, json_t *package, const struct map *gyp_files)
 {
-    struct listing listing = {0};
+    struct roster roster = {0};
     struct inner_packages inner = {scan, gyp_files};
     json_t *bundled = doc_array(package, "bundled");
     if (scan->container != CONTAINER_NPM)
@@ -214,10 +214,10 @@ static void add_bundled(struct scan *scan, json_t *package, const struct map *gy
         struct bytes path = doc_bytes(doc_at(item, "path"));
         json_array_append_new(bundled, item);
         if (bytes_consume(&path, BYTES("node_modules/")))
-            listing_add(&listing, "%.*s", BYTES_ARG(path));
+            roster_add(&roster, "%.*s", BYTES_ARG(path));
     }
-    listing_report(&listing, scan->report, &package_rules[PACKAGE_BUNDLED], "node_modules",
-                   "ships its own copies");
+    roster_report(&roster, scan->report, &package_rules[PACKAGE_BUNDLED], "node_modules",
+                  "ships its own copies");
 }
 
 static void add_shrinkwrap(struct scan *scan, json_t *package)

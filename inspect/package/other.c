@@ -3,8 +3,8 @@
 #include "formats/base/memory.h"
 #include "formats/base/text.h"
 #include "formats/package/package.h"
+#include "inspect/model/roster.h"
 #include "inspect/package/ecosystems.h"
-#include "inspect/package/listing.h"
 
 #include <fnmatch.h>
 
@@ -206,7 +206,7 @@ static script_list find_scripts(struct scan *scan, const struct ecosystem *ecosy
 static void add_scripts(struct scan *scan, json_t *package, script_list found,
                         enum package_rule rule, const char *lead)
 {
-    struct listing listing = {0};
+    struct roster roster = {0};
     json_t *paths = doc_adopt(&scan->arena, json_array());
     json_t *scripts = doc_object(package, "install_scripts");
     for (size_t i = 0; i < found.count; i++) {
@@ -220,10 +220,10 @@ static void add_scripts(struct scan *scan, json_t *package, script_list found,
         json_object_set(scripts, name, script->text);
         doc_set_text(doc_object(package, "script_files"), name, path);
         json_array_append_new(paths, json_string(path));
-        listing_add(&listing, "%s", path);
+        roster_add(&roster, "%s", path);
     }
-    json_t *finding = listing_report(&listing, scan->report, &package_rules[rule],
-                                     json_string_value(json_array_get(paths, 0)), lead);
+    json_t *finding = roster_report(&roster, scan->report, &package_rules[rule],
+                                    json_string_value(json_array_get(paths, 0)), lead);
     json_object_set(finding, "paths", paths);
 }
 

@@ -3,12 +3,12 @@
  * one twice, and npm acts on the registry's. Both are normalised first, as publishing does.
  */
 #include "formats/package/package.h"
+#include "inspect/model/roster.h"
 #include "inspect/package/ecosystems.h"
-#include "inspect/package/listing.h"
 
 struct comparison {
     json_t *differences;
-    struct listing listings[PACKAGE_RULE_COUNT];
+    struct roster rosters[PACKAGE_RULE_COUNT];
 };
 
 static const char *shown(const json_t *value)
@@ -21,8 +21,8 @@ static void differ(struct comparison *comparison, enum package_rule rule, const 
                    const char *key, json_t *registry, json_t *tarball)
 {
     json_t *name = key ? doc_printf("%s.%s", field, key) : json_string(field);
-    listing_add(&comparison->listings[rule], "%s is %s in the registry and %s in the tarball",
-                json_string_value(name), shown(registry), shown(tarball));
+    roster_add(&comparison->rosters[rule], "%s is %s in the registry and %s in the tarball",
+               json_string_value(name), shown(registry), shown(tarball));
     json_array_append_new(
         comparison->differences,
         json_pack("{so sO? sO?}", "field", name, "registry", registry, "tarball", tarball));
@@ -127,6 +127,6 @@ void package_compare_registry(struct scan *scan, json_t *package)
         compare_maps(&comparison, PACKAGE_REGISTRY_MANIFEST, "bin", doc_at(listed, "bins"),
                      doc_at(package, "bins"));
     for (enum package_rule rule = 0; rule < PACKAGE_RULE_COUNT; rule++)
-        listing_report(&comparison.listings[rule], scan->report, &package_rules[rule],
-                       "package.json", "the manifests disagree");
+        roster_report(&comparison.rosters[rule], scan->report, &package_rules[rule], "package.json",
+                      "the manifests disagree");
 }

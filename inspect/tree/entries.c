@@ -2,12 +2,12 @@
 #include "formats/base/map.h"
 #include "formats/base/sri.h"
 #include "formats/npm/url.h"
-#include "inspect/package/listing.h"
+#include "inspect/model/roster.h"
 #include "inspect/tree/survey.h"
 
 struct group {
     const char *path;
-    struct listing listing;
+    struct roster roster;
     json_t *ids;
 };
 
@@ -16,14 +16,14 @@ static void group_add(struct survey *survey, struct group *group, const struct n
     if (!group->ids)
         group->ids = doc_adopt(&survey->arena, json_array());
     json_array_append_new(group->ids, doc_string(bytes_str(node->id)));
-    listing_add(&group->listing, "%s", node->id);
+    roster_add(&group->roster, "%s", node->id);
 }
 
 static void group_report(struct survey *survey, struct group *group, enum tree_rule rule,
                          const char *lead)
 {
     json_t *finding =
-        listing_report(&group->listing, survey->report, &tree_rules[rule], group->path, lead);
+        roster_report(&group->roster, survey->report, &tree_rules[rule], group->path, lead);
     json_object_set(finding, "packages", group->ids);
     if (json_array_size(group->ids) == 1)
         json_object_set(finding, "package", json_array_get(group->ids, 0));

@@ -1,6 +1,6 @@
 /* --installed: a node_modules folder against the tarballs that its lockfile names. */
 #include "formats/base/map.h"
-#include "inspect/package/listing.h"
+#include "inspect/model/roster.h"
 #include "inspect/tree/disk.h"
 #include "inspect/tree/survey.h"
 
@@ -269,15 +269,15 @@ static void report_site(struct comparison *comparison, const struct site *site,
     json_t *paths = site->paths[kind];
     if (!paths)
         return;
-    struct listing listing = {0};
+    struct roster roster = {0};
     doc_sort_unique(paths);
     json_array_extend(doc_array(comparison->result, kinds[kind].key), paths);
     for (size_t i = 0; i < json_array_size(paths); i++)
-        listing_add(&listing, "%s", json_string_value(json_array_get(paths, i)));
+        roster_add(&roster, "%s", json_string_value(json_array_get(paths, i)));
     const struct node *node = site->node;
     bool scripted = node && json_object_size(doc_at(node->contents, "package.install_scripts"));
-    json_t *finding = listing_report(
-        &listing, comparison->survey->report, &tree_rules[kinds[kind].rule],
+    json_t *finding = roster_report(
+        &roster, comparison->survey->report, &tree_rules[kinds[kind].rule],
         json_string_value(json_array_get(paths, 0)),
         arena_printf(comparison->arena, "%s%s: %s", node ? node->id : "outside every package",
                      scripted ? " (which has an install script)" : "", kinds[kind].key));
