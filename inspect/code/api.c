@@ -10,7 +10,7 @@
 #include "inspect/scan/analyses.h"
 
 struct survey {
-    struct fact_finder finder;
+    struct scan *scan;
     struct resolver resolver;
     struct program program;
     struct map kept;    /* from path to member: most look-ups miss, and this is quick to say so */
@@ -55,7 +55,7 @@ static const char *find_file(void *context, struct bytes path)
 {
     const struct survey *survey = context;
     const struct member *member =
-        is_kept(path) ? map_get(&survey->kept, path) : scan_member(survey->finder.scan, path);
+        is_kept(path) ? map_get(&survey->kept, path) : scan_member(survey->scan, path);
     return member && member->depth == 0 ? member->path : NULL;
 }
 
@@ -64,7 +64,7 @@ static struct bytes read_file(void *context, const char *path)
     struct survey *survey = context;
     struct arena *arena = survey->resolver.arena;
     const struct member *member = map_get(&survey->kept, bytes_str(path));
-    const struct api_facts *facts = code_facts(&survey->finder, member);
+    const struct api_facts *facts = scan_facts(survey->scan, member, ANALYSIS_API);
     if (!facts || !facts->text) {
         program_complain(&survey->program, path,
                          &(struct error){"was not read: it is too large, or a link"});
@@ -246,14 +246,14 @@ static void report_problems(struct survey *survey)
         program_complain(&survey->program, "package.json", &error);
     for (size_t i = 0; i < survey->program.problems.count; i++) {
         const struct program_problem *problem = &survey->program.problems.items[i];
-        report_finding(survey->finder.scan->report, &code_rules[CODE_DECLARATIONS_UNREAD],
-                       problem->path, "%s", problem->message);
+        report_finding(survey->scan->report, &code_rules[CODE_DECLARATIONS_UNREAD], problem->path,
+                       "%s", problem->message);
     }
 }
 
 static void add_declarations(struct survey *survey, json_t *api)
 {
-    struct scan *scan = survey->finder.scan;
+    struct scan *scan = survey->scan;
     struct arena arena = {0};
     survey->resolver = (struct resolver){&arena, scan->manifest, .find = find_file,
                                          .read = read_file, .context = survey};
@@ -283,11 +283,11 @@ static void add_declarations(struct survey *survey, json_t *api)
 
 static void finish(struct scan *scan)
 {
-    struct survey survey = {{scan, ANALYSIS_API}};
+    struct survey survey = {scan};
     json_t *api = doc_array(scan->report, "api");
     if (scan->manifest)
         add_declarations(&survey, api);
-    headers_finish(&survey.finder);
+    headers_finish(scan);
 }
 
 const struct analysis_steps api_analysis = {.visit = visit_member, .finish = finish};

@@ -8,17 +8,6 @@
 /* The rows of code_rules. */
 enum { CODE_DECLARATIONS_UNREAD, CODE_SCRIPT_UNREAD, CODE_INSTALL_NETWORK, CODE_RULE_COUNT };
 
-/* A hard link has had no visit, so it gets the facts of a member that has the same bytes. */
-struct fact_finder {
-    struct scan *scan;
-    enum analysis analysis;
-    struct map by_digest;
-    bool indexed;
-};
-
-/* NULL if there are none. */
-void *code_facts(struct fact_finder *finder, const struct member *member);
-
 /* What ANALYSIS_API keeps of a member: one of the two. */
 struct api_facts {
     struct kept_text *text;
@@ -32,7 +21,7 @@ struct bytes kept_text_read(struct arena *arena, const struct kept_text *kept);
 bool headers_is_header(const char *path);
 void headers_visit(struct visit *visit, struct api_facts *facts);
 /* Adds `headers` to the report. */
-void headers_finish(struct fact_finder *finder);
+void headers_finish(struct scan *scan);
 
 /* What ANALYSIS_SCRIPTS keeps of a member. */
 struct script_facts {
@@ -42,4 +31,4 @@ struct script_facts {
 };
 
 /* A new `install` list. What it finds to be run by Node.js is no longer tentative. */
-json_t *install_describe(struct fact_finder *finder);
+json_t *install_describe(struct scan *scan);

@@ -71,14 +71,13 @@ static void match_exports(const json_t *native, const struct map *exporters)
     }
 }
 
-void headers_finish(struct fact_finder *finder)
+void headers_finish(struct scan *scan)
 {
-    struct scan *scan = finder->scan;
     struct map exporters = {0};
     for (size_t i = 0; i < scan->members.count; i++) {
         const struct member *member = scan->members.items[i];
         const struct api_facts *facts =
-            headers_is_header(member->path) ? code_facts(finder, member) : NULL;
+            headers_is_header(member->path) ? scan_facts(scan, member, ANALYSIS_API) : NULL;
         if (facts && facts->header && facts->header->functions.count)
             json_array_append_new(doc_array(scan->report, "headers"),
                                   json_pack("{soso}", "path", doc_string(bytes_str(member->path)),

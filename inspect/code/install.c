@@ -15,7 +15,7 @@
 
 /* What one hook leads to. */
 struct trail {
-    struct fact_finder *finder;
+    struct scan *scan;
     struct arena *arena;
     LIST_OF(const struct member *) files;
     LIST_OF(struct bytes) lines; /* of shell */
@@ -46,7 +46,7 @@ static void add_file(struct trail *trail, struct bytes folder, struct bytes name
     struct arena scratch = {0};
     struct bytes path;
     const struct member *member = name.size && module_path_join(&scratch, folder, name, &path)
-                                      ? find_script(trail->finder->scan, &scratch, path)
+                                      ? find_script(trail->scan, &scratch, path)
                                       : NULL;
     arena_free(&scratch);
     if (!member || bytes_ends(bytes_str(member->path), BYTES(".json")))
@@ -86,8 +86,8 @@ static void follow_inline(struct trail *trail, struct bytes code)
     struct script script;
     struct error error;
     if (!script_read(trail->arena, code, &(struct string_listener){0}, &script, &error))
-        report_finding(trail->finder->scan->report, &code_rules[CODE_SCRIPT_UNREAD], "package.json",
-                       "%s", error.message);
+        report_finding(trail->scan->report, &code_rules[CODE_SCRIPT_UNREAD], "package.json", "%s",
+                       error.message);
     follow_script(trail, &script, buffer_bytes(&trail->folder));
 }
 
@@ -95,7 +95,7 @@ static void follow_inline(struct trail *trail, struct bytes code)
 static void follow_named(struct trail *trail, struct bytes name)
 {
     static const char *const prefixes[] = {"pre", "", "post"};
-    const json_t *scripts = json_object_get(trail->finder->scan->manifest, "scripts");
+    const json_t *scripts = json_object_get(trail->scan->manifest, "scripts");
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         const char *key = arena_printf(trail->arena, "%s%.*s", prefixes[i], BYTES_ARG(name));
         const json_t *line = json_object_get(scripts, key);
@@ -174,12 +174,12 @@ static json_t *capability_names(unsigned capabilities)
 /* NULL if the file was not read as a script. Node.js runs a file of any name as one. */
 static const struct script *script_of(struct trail *trail, const struct member *member)
 {
-    struct script_facts *facts = code_facts(trail->finder, member);
+    struct script_facts *facts = scan_facts(trail->scan, member, ANALYSIS_SCRIPTS);
     bool by_node = map_get(&trail->given_to_node, bytes_str(member->path));
     if (facts && by_node)
         facts->tentative = false;
     if (!facts && by_node && !bytes_ends(bytes_str(member->path), BYTES(".node")))
-        report_finding(trail->finder->scan->report, &code_rules[CODE_SCRIPT_UNREAD], member->path,
+        report_finding(trail->scan->report, &code_rules[CODE_SCRIPT_UNREAD], member->path,
                        "an install runs it as JavaScript, but it is not named as a script");
     return facts && !facts->tentative ? &facts->script : NULL;
 }
@@ -202,16 +202,15 @@ static json_t *follow_files(struct trail *trail)
     return files;
 }
 
-json_t *install_describe(struct fact_finder *finder)
+json_t *install_describe(struct scan *scan)
 {
-    struct scan *scan = finder->scan;
     json_t *install = json_array();
     json_t *hooks = scan->manifest ? doc_at(scan->report, "package.install_scripts") : NULL;
     const char *hook;
     json_t *command;
     json_object_foreach (hooks, hook, command) {
         struct arena arena = {0};
-        struct trail trail = {finder, &arena};
+        struct trail trail = {scan, &arena};
         *LIST_PUSH(&arena, &trail.lines) = doc_bytes(command);
         follow_lines(&trail);
         json_t *files = follow_files(&trail);

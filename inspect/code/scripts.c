@@ -67,7 +67,7 @@ static void visit_member(struct visit *visit)
 
 /* The search for tentative scripts that something names. */
 struct naming {
-    struct fact_finder *finder;
+    struct scan *scan;
     struct arena scratch;
     struct map names; /* of the tentative files, without their folders */
     LIST_OF(const struct member *) scripts;
@@ -79,8 +79,8 @@ static void confirm(struct naming *naming, struct bytes folder, struct bytes nam
     if (!map_get(&naming->names, bytes_after_last(name, '/')) ||
         !module_path_join(&naming->scratch, folder, name, &path))
         return;
-    const struct member *member = scan_member(naming->finder->scan, path);
-    struct script_facts *facts = member ? code_facts(naming->finder, member) : NULL;
+    const struct member *member = scan_member(naming->scan, path);
+    struct script_facts *facts = member ? scan_facts(naming->scan, member, ANALYSIS_SCRIPTS) : NULL;
     if (facts && facts->tentative) {
         facts->tentative = false;
         *LIST_PUSH(&naming->scratch, &naming->scripts) = member;
@@ -98,14 +98,13 @@ static void confirm_field(struct naming *naming, json_t *field)
         confirm_field(naming, json_object_iter_value(at));
 }
 
-static void confirm_named(struct fact_finder *finder)
+static void confirm_named(struct scan *scan)
 {
     static const char *const fields[] = {"main", "bin", "exports", "imports"};
-    struct scan *scan = finder->scan;
-    struct naming naming = {finder};
+    struct naming naming = {scan};
     for (size_t i = 0; i < scan->members.count; i++) {
         const struct member *member = scan->members.items[i];
-        const struct script_facts *facts = code_facts(finder, member);
+        const struct script_facts *facts = scan_facts(scan, member, ANALYSIS_SCRIPTS);
         if (facts && facts->tentative)
             map_add(&naming.scratch, &naming.names, bytes_after_last(bytes_str(member->path), '/'));
         else if (facts)
@@ -115,7 +114,7 @@ static void confirm_named(struct fact_finder *finder)
         confirm_field(&naming, json_object_get(scan->manifest, fields[i]));
     for (size_t i = 0; naming.names.count && i < naming.scripts.count; i++) {
         const struct member *member = naming.scripts.items[i];
-        const struct script_facts *facts = code_facts(finder, member);
+        const struct script_facts *facts = scan_facts(scan, member, ANALYSIS_SCRIPTS);
         struct bytes folder = bytes_before_last(bytes_str(member->path), '/');
         for (struct bytes rest = facts->script.loads, name; bytes_split(&rest, 0, &name);)
             confirm(&naming, folder, name);
@@ -242,14 +241,13 @@ static void describe(struct summary *summary, json_t *scripts)
 
 static void finish(struct scan *scan)
 {
-    struct fact_finder finder = {scan, ANALYSIS_SCRIPTS};
     struct summary summary = {scan, .irregular = doc_adopt(&scan->arena, json_array())};
     const struct rule *unread = &code_rules[CODE_SCRIPT_UNREAD];
-    json_t *install = doc_adopt(&scan->arena, install_describe(&finder));
-    confirm_named(&finder);
+    json_t *install = doc_adopt(&scan->arena, install_describe(scan));
+    confirm_named(scan);
     for (size_t i = 0; i < scan->members.count; i++) {
         const struct member *member = scan->members.items[i];
-        const struct script_facts *facts = code_facts(&finder, member);
+        const struct script_facts *facts = scan_facts(scan, member, ANALYSIS_SCRIPTS);
         if (facts && !facts->tentative)
             add_script(&summary, member, facts);
         else if (!member->visited && script_is_javascript(bytes_str(member->path), BYTES("")))

@@ -1,6 +1,5 @@
 /* Each binary is read, checked and described in its visit; `finish` only compares and lists. */
 #include "formats/base/doc.h"
-#include "formats/base/map.h"
 #include "formats/base/memory.h"
 #include "formats/base/text.h"
 #include "inspect/mechanisms/evidence.h"
@@ -145,22 +144,8 @@ static json_t *item_for(const struct member *member, json_t *described)
     return item;
 }
 
-/* A hard link has had no visit; another member with the same bytes has. */
-static struct map facts_by_digest(struct scan *scan)
-{
-    struct map facts = {0};
-    for (size_t i = 0; i < scan->members.count; i++) {
-        const struct member *member = scan->members.items[i];
-        if (member->facts[ANALYSIS_NATIVES])
-            *map_slot(&scan->arena, &facts, digest_bytes(&member->sha256)) =
-                member->facts[ANALYSIS_NATIVES];
-    }
-    return facts;
-}
-
 static void finish(struct scan *scan)
 {
-    struct map facts = facts_by_digest(scan);
     json_t *natives = doc_array(scan->report, "natives");
     json_t *unread = json_array();
     for (size_t i = 0; i < scan->members.count; i++) {
@@ -168,7 +153,7 @@ static void finish(struct scan *scan)
         if (member->facts[ANALYSIS_NATIVES] == UNREAD)
             json_array_append_new(unread, doc_string(bytes_str(member->path)));
         const json_t *slices =
-            kind_is_native(member->kind) ? map_get(&facts, digest_bytes(&member->sha256)) : NULL;
+            kind_is_native(member->kind) ? scan_facts(scan, member, ANALYSIS_NATIVES) : NULL;
         for (size_t j = 0; j < json_array_size(slices); j++)
             json_array_append_new(natives, item_for(member, json_array_get(slices, j)));
     }

@@ -218,6 +218,27 @@ struct member *scan_member(const struct scan *scan, struct bytes path)
     return found ? *found : NULL;
 }
 
+static struct map *index_facts(struct scan *scan, enum analysis analysis)
+{
+    struct map *index = ARENA_NEW(&scan->arena, struct map);
+    for (size_t i = 0; i < scan->members.count; i++) {
+        const struct member *member = scan->members.items[i];
+        if (member->visited && member->facts[analysis])
+            *map_slot(&scan->arena, index, digest_bytes(&member->sha256)) = member->facts[analysis];
+    }
+    return index;
+}
+
+void *scan_facts(struct scan *scan, const struct member *member, enum analysis analysis)
+{
+    if (member->visited)
+        return member->facts[analysis];
+    struct map **index = &scan->state->facts_by_digest[analysis];
+    if (!*index)
+        *index = index_facts(scan, analysis);
+    return map_get(*index, digest_bytes(&member->sha256));
+}
+
 const struct digest *scan_digest(struct scan *scan, enum digest_kind kind)
 {
     return scan->source->directory ? NULL : digests_get(&scan->state->digests, kind);

@@ -115,5 +115,10 @@ void scan_free(struct scan *scan);
 
 /* NULL if there is no such member. */
 struct member *scan_member(const struct scan *scan, struct bytes path);
+/*
+ * For a finish: what `analysis` kept of the member, or NULL. A hard link has had no visit, so it
+ * gets the facts of a member that has the same bytes.
+ */
+void *scan_facts(struct scan *scan, const struct member *member, enum analysis analysis);
 /* A digest of the source, computed now unless the request named it. NULL for a directory. */
 const struct digest *scan_digest(struct scan *scan, enum digest_kind kind);

@@ -21,6 +21,7 @@ struct scan_state {
     struct contents *contents; /* NULL if nothing was unpacked */
     bool as_npm;               /* how the target is being read */
     struct npm_traits traits;
+    struct map *facts_by_digest[ANALYSIS_COUNT]; /* each made when first needed */
 };
 
 /* Fills one archive's contents. A nested archive's members are visited at once, on its thread. */

@@ -1,4 +1,4 @@
-/* What a visit leaves for the finish. */
+/* Text that a visit sets aside for the finish. */
 #include "formats/base/limits.h"
 #include "formats/base/memory.h"
 #include "inspect/code/code.h"
@@ -10,21 +10,6 @@
 #define PLAIN_BUDGET (48 * MIB)
 /* Below this, setting up the codes takes longer than the bytes are worth. */
 #define WORTH_DEFLATING (4 * KIB)
-
-void *code_facts(struct fact_finder *finder, const struct member *member)
-{
-    if (member->visited)
-        return member->facts[finder->analysis];
-    struct scan *scan = finder->scan;
-    for (size_t i = 0; !finder->indexed && i < scan->members.count; i++) {
-        const struct member *other = scan->members.items[i];
-        if (other->visited && other->facts[finder->analysis])
-            *map_slot(&scan->arena, &finder->by_digest, digest_bytes(&other->sha256)) =
-                other->facts[finder->analysis];
-    }
-    finder->indexed = true;
-    return map_get(&finder->by_digest, digest_bytes(&member->sha256));
-}
 
 struct kept_text {
     struct bytes stored;
