@@ -51,7 +51,7 @@ static bool is_end(const struct lexer *lexer, unsigned flags, size_t angles)
     return token->starts_line && can_end(&lexer->previous) && !carries_on(lexer);
 }
 
-/* Whether a "<" opens type arguments, rather than shifting or comparing in an initializer. */
+/* Whether a "<" opens type arguments, rather than shifting or comparing in an initialiser. */
 static bool opens_angle(const struct lexer *lexer, size_t angles)
 {
     const struct token *last = &lexer->previous;

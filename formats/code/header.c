@@ -81,7 +81,8 @@ static void read_parentheses(struct lexer *lexer, struct prototype *prototype)
             offer_name(prototype, before.text);
         return;
     }
-    /* `int (name)(void)` and `int (*name(void))(int)` are functions; `int (*name)(void)` is none.
+    /*
+     * `int (name)(void)` and `int (*name(void))(int)` are functions; `int (*name)(void)` is none.
      */
     bool pointer = false;
     for (; inside.token.kind == '*' || inside.token.kind == TOKEN_WORD; lexer_next(&inside))

@@ -13,7 +13,9 @@ struct header {
     LIST_OF(struct header_function) functions; /* each name once, in order */
 };
 
-/* The result lives in `arena` and borrows nothing. False at a limit. Of a C++ header, only what is
- * `extern "C"` is listed. */
+/*
+ * The result lives in `arena` and borrows nothing. False at a limit. Of a C++ header, only what is
+ * `extern "C"` is listed.
+ */
 bool header_read(struct arena *arena, struct bytes text, bool is_cpp, struct header *header,
                  struct error *error);

@@ -1,5 +1,7 @@
-/* Tokens of JavaScript, TypeScript and C. A copy of a lexer reads ahead without moving the
- * original. */
+/*
+ * Tokens of JavaScript, TypeScript and C. A copy of a lexer reads ahead without moving the
+ * original.
+ */
 #pragma once
 
 #include "formats/code/syntax.h"

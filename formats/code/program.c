@@ -104,7 +104,8 @@ void program_add(struct program *program, const char *path)
     file_at(program, path);
 }
 
-/* Most files are only imported, and no name in them is ever asked for, so this is done on demand.
+/*
+ * Most files are only imported, and no name in them is ever asked for, so this is done on demand.
  */
 static struct symbol *module_of(struct program *program, struct program_file *file)
 {

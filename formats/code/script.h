@@ -46,8 +46,10 @@ struct string_listener {
     size_t shortest;
 };
 
-/* The result lives in `arena`. False at a limit, or if a template or comment has no end; `script`
- * then has what was seen. */
+/*
+ * The result lives in `arena`. False at a limit, or if a template or comment has no end; `script`
+ * then has what was seen.
+ */
 bool script_read(struct arena *arena, struct bytes text, const struct string_listener *listener,
                  struct script *script, struct error *error);
 

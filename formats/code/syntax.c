@@ -259,7 +259,8 @@ size_t syntax_skip_slash(struct syntax *syntax, size_t at)
                : at + 1;
 }
 
-/* Takes the digits of an escape such as `x41`, `u{41}` or `101` off `rest`, if it starts with one.
+/*
+ * Takes the digits of an escape such as `x41`, `u{41}` or `101` off `rest`, if it starts with one.
  */
 static bool take_code_point(struct bytes *rest, uint64_t *value)
 {

@@ -1,4 +1,5 @@
-/* From symbols to the items of `exports`. A symbol is described once, however often it is exported.
+/*
+ * From symbols to the items of `exports`. A symbol is described once, however often it is exported.
  */
 #pragma once
 

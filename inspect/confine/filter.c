@@ -115,7 +115,8 @@ bool filter_enter(const struct confinement *confinement, struct error *error)
     seccomp_release(filter);
     if (failure)
         return error_set(error, "the kernel refused the seccomp filter: %s", strerror(-failure));
-    /* An emulator may accept a filter and enforce nothing. This call is always allowed without one.
+    /*
+     * An emulator may accept a filter and enforce nothing. This call is always allowed without one.
      */
     if (prctl(PR_GET_DUMPABLE) >= 0)
         return error_set(error, "the kernel accepted the seccomp filter but does not enforce it");

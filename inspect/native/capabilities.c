@@ -1,4 +1,5 @@
-/* What a binary's imports let it do. No import proves no lack: code can make its own system calls.
+/*
+ * What a binary's imports let it do. No import proves no lack: code can make its own system calls.
  */
 #include "formats/base/doc.h"
 #include "formats/base/map.h"

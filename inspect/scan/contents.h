@@ -1,4 +1,5 @@
-/* What one archive leaves on disk: which entry has which path in the end, and which ones lost it.
+/*
+ * What one archive leaves on disk: which entry has which path in the end, and which ones lost it.
  */
 #pragma once
 

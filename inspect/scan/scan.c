@@ -50,7 +50,8 @@ static void read_source(struct scan *scan, bool as_npm)
     backlog_finish(&state->backlog);
 }
 
-/* Only the end of a tar shows whether it is an npm package, so a wrong guess means a second pass.
+/*
+ * Only the end of a tar shows whether it is an npm package, so a wrong guess means a second pass.
  */
 static void read_as_what_it_is(struct scan *scan)
 {

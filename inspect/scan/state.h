@@ -31,7 +31,8 @@ struct reader {
     bool refused;
 };
 
-/* False, and reported, if what the archive declares is past a limit. That stops this archive only.
+/*
+ * False, and reported, if what the archive declares is past a limit. That stops this archive only.
  */
 bool reader_expect(struct reader *reader, const char *path, uint64_t entries, uint64_t size);
 bool reader_has_stopped(const struct reader *reader);
