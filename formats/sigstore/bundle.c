@@ -1,7 +1,7 @@
 #include "formats/sigstore/bundle.h"
 
+#include "formats/base/instant.h"
 #include "formats/base/memory.h"
-#include "formats/sigstore/instant.h"
 #include "formats/sigstore/steps.h"
 
 #include <openssl/err.h>

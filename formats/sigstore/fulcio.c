@@ -1,6 +1,6 @@
 /* Certificates from Fulcio: their chain, and the proof that each was publicly logged. */
+#include "formats/base/instant.h"
 #include "formats/base/memory.h"
-#include "formats/sigstore/instant.h"
 #include "formats/sigstore/steps.h"
 
 #include <openssl/ct.h>

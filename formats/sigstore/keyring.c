@@ -1,6 +1,6 @@
 #include "formats/sigstore/keyring.h"
 
-#include "formats/sigstore/instant.h"
+#include "formats/base/instant.h"
 #include "formats/sigstore/material.h"
 
 static const char *const use_names[KEY_USES] = {"npm:signatures", "npm:attestations"};

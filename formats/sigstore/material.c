@@ -1,8 +1,8 @@
 #include "formats/sigstore/material.h"
 
 #include "formats/base/digest.h"
+#include "formats/base/instant.h"
 #include "formats/base/memory.h"
-#include "formats/sigstore/instant.h"
 
 #include <openssl/err.h>
 

@@ -2,8 +2,8 @@
 
 #include "formats/base/memory.h"
 #include "inspect/fetch/attempt.h"
-#include "inspect/fetch/clock.h"
 #include "inspect/fetch/progress.h"
+#include "inspect/system/clock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -278,11 +278,11 @@ static int time_to_sleep(const struct http *http)
 static void step(struct http *http, int sleep)
 {
     int running;
-    uint64_t start = clock_milliseconds();
+    int64_t start = clock_milliseconds();
     CURLMcode code = http->curl->multi_poll(http->multi, NULL, 0, sleep, NULL);
     if (code == CURLM_OK)
         code = http->curl->multi_perform(http->multi, &running);
-    http->clock += clock_milliseconds() - start;
+    http->clock += (uint64_t)(clock_milliseconds() - start);
     if (code != CURLM_OK) {
         error_set(&http->transfers->request->error, "%s", http->curl->multi_strerror(code));
         finish(http, http->transfers, 0);

@@ -1,7 +1,7 @@
 #include "inspect/fetch/progress.h"
 
 #include "formats/base/text.h"
-#include "inspect/fetch/clock.h"
+#include "inspect/system/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ enum { QUIET_MS = 200, INTERVAL_MS = 100, USUAL_COLUMNS = 80 };
 
 static struct {
     bool running, terminal, visible;
-    uint64_t due;
+    int64_t due;
 } line;
 
 static size_t columns(void)
@@ -36,7 +36,7 @@ static void draw(const char *text)
 
 void progress_show(const char *format, ...)
 {
-    uint64_t now = clock_milliseconds();
+    int64_t now = clock_milliseconds();
     if (!line.running) {
         const char *kind = getenv("TERM");
         line.running = true;

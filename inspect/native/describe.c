@@ -1,5 +1,6 @@
 /* One binary as JSON. Keys that only some formats have are left out where they are empty. */
 #include "formats/base/doc.h"
+#include "formats/base/instant.h"
 #include "inspect/native/natives.h"
 
 static const char *const answers[] = {
@@ -52,11 +53,8 @@ static void describe_signer(json_t *signature, const struct codesign *seal)
     set_if_any(signature, "organization", bytes_str(seal->organization));
     set_if_any(signature, "issuer", bytes_str(seal->issuer));
     json_object_set_new(signature, "certificate_sha256", digest_to_json(&seal->certificate));
-    struct tm parts;
-    char text[64];
-    if (seal->timestamp && gmtime_r(&seal->timestamp, &parts) &&
-        strftime(text, sizeof text, "%FT%TZ", &parts)) {
-        doc_set_text(signature, "timestamp", text);
+    if (seal->timestamp) {
+        doc_set_text(signature, "timestamp", instant_format(seal->timestamp).text);
         json_object_set_new(signature, "timestamp_trusted", json_boolean(seal->timestamp_trusted));
     }
 }

@@ -1,5 +1,6 @@
 /* assay-trial: the gate, and the receipt. */
 #include "formats/base/doc.h"
+#include "formats/base/instant.h"
 #include "inspect/card/adapter.h"
 #include "inspect/card/card.h"
 #include "inspect/cli/program.h"
@@ -12,7 +13,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 struct trial {
@@ -95,10 +95,9 @@ static json_t *requested_of(const struct trial *trial)
 
 static json_t *receipt_of(const struct trial *trial, json_t *evidence)
 {
-    char now[sizeof "YYYY-MM-DDThh:mm:ssZ"];
-    strftime(now, sizeof now, "%Y-%m-%dT%H:%M:%SZ", gmtime(&(time_t){time(NULL)}));
+    struct instant_text now = instant_format(time(NULL));
     json_t *receipt =
-        json_pack("{sssbsss{ssss}}", "schema", SCHEMA_RECEIPT, "executed", true, "time", now,
+        json_pack("{sssbsss{ssss}}", "schema", SCHEMA_RECEIPT, "executed", true, "time", now.text,
                   "tool", "name", "assay-trial", "version", ASSAY_VERSION);
     json_t *package = doc_at(trial->card, "package");
     json_object_set(receipt, "artifact", doc_at(trial->card, "artifact"));

@@ -1,7 +1,7 @@
 /* Attestations: where the archive was built, and that the registry published it. */
 #include "formats/base/doc.h"
+#include "formats/base/instant.h"
 #include "formats/sigstore/bundle.h"
-#include "formats/sigstore/instant.h"
 #include "formats/sigstore/repository.h"
 #include "inspect/verify/assets.h"
 #include "inspect/verify/checks.h"

@@ -1,6 +1,7 @@
 #include "inspect/trial/linux/child.h"
 
 #include "formats/base/memory.h"
+#include "inspect/system/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,17 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { CANNOT_START = 127, READ_SIZE = 65536, THOUSAND = 1000 };
-
-int64_t child_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * THOUSAND + now.tv_nsec / THOUSAND / THOUSAND;
-}
+enum { CANNOT_START = 127, READ_SIZE = 65536 };
 
 static bool start_afresh(int out, int err)
 {
@@ -107,7 +100,7 @@ void child_tend(struct child *child, int milliseconds)
 
 bool child_wait(struct child *child, int64_t deadline)
 {
-    while (!child->ended && child_clock() < deadline)
+    while (!child->ended && clock_milliseconds() < deadline)
         child_tend(child, 1);
     return child->ended;
 }

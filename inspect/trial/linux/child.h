@@ -32,5 +32,3 @@ void child_free(struct child *child);
 
 /* For the observer only: kills and reaps every other process in the enclosure. */
 void child_sweep(void);
-/* Milliseconds, on the clock of deadlines. */
-int64_t child_clock(void);

@@ -2,6 +2,7 @@
 #include "formats/base/doc.h"
 #include "formats/base/memory.h"
 #include "inspect/card/adapter.h"
+#include "inspect/system/clock.h"
 #include "inspect/system/file.h"
 #include "inspect/trial/host.h"
 #include "inspect/trial/linux/bounds.h"
@@ -204,7 +205,7 @@ static void supervise(struct enclosure *enclosure, struct child *bwrap, int64_t 
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     enclosure->parent = getpid();
     child_start(bwrap, enclosure->command, EVIDENCE_MOST, prepare, enclosure);
-    while (!bwrap->ended && !interrupted && child_clock() < deadline)
+    while (!bwrap->ended && !interrupted && clock_milliseconds() < deadline)
         child_tend(bwrap, TICK_MS);
     if (!bwrap->ended) {
         kill(bwrap->pid, SIGKILL);
@@ -244,7 +245,8 @@ static json_t *run_enclosure(struct enclosure *enclosure, const json_t *card, st
     int64_t call_ms = doc_integer(card, "policy.timeout_ms") + BOUND_SLACK_MS + BOUND_GRACE_MS;
     uint64_t unpack_s = limit_of(LIMIT_SECONDS) < INT_MAX ? limit_of(LIMIT_SECONDS) : INT_MAX;
     struct child bwrap;
-    supervise(enclosure, &bwrap, child_clock() + MOST_CALLS * call_ms + (int64_t)unpack_s * 1000);
+    supervise(enclosure, &bwrap,
+              clock_milliseconds() + MOST_CALLS * call_ms + (int64_t)unpack_s * 1000);
     json_t *evidence = bwrap.ended && bwrap.status == 0
                            ? doc_parse(buffer_bytes(&bwrap.output[CHILD_STDOUT]), 0, error)
                            : NULL;

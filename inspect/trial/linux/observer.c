@@ -7,6 +7,7 @@
 #include "formats/base/memory.h"
 #include "inspect/card/tests.h"
 #include "inspect/receipt/receipt.h"
+#include "inspect/system/clock.h"
 #include "inspect/system/file.h"
 #include "inspect/trial/host.h"
 #include "inspect/trial/linux/backend.h"
@@ -83,7 +84,7 @@ static bool run_call(struct observer *observer, const char *const *argv, const c
         return false;
     struct child child;
     child_start(&child, command, OUTPUT_MOST, stage_prepare_launcher, &observer->stage);
-    bool ended = child_wait(&child, child_clock() + observer->timeout_ms + BOUND_SLACK_MS);
+    bool ended = child_wait(&child, clock_milliseconds() + observer->timeout_ms + BOUND_SLACK_MS);
     child_sweep();
     const char *failure = !ended ? "it hung" : child.status ? "it reported failure" : NULL;
     json_object_set_new(observer->evidence, key, state_of(command, &child, failure));

@@ -1,6 +1,7 @@
 #include "inspect/trial/linux/round.h"
 
 #include "formats/base/memory.h"
+#include "inspect/system/clock.h"
 #include "inspect/trial/linux/assets.h"
 #include "inspect/trial/linux/backend.h"
 #include "inspect/trial/linux/bounds.h"
@@ -26,7 +27,7 @@ static pid_t await_lock(struct round *round, const struct stage *stage, enum loc
 {
     for (;;) {
         pid_t holder = stage_holder(stage, lock);
-        if (holder || round->launcher.ended || child_clock() >= deadline)
+        if (holder || round->launcher.ended || clock_milliseconds() >= deadline)
             return holder;
         child_tend(&round->launcher, 1);
     }
@@ -105,14 +106,15 @@ static void bring_to_end(struct round *round, const struct stage *stage, int64_t
         stage_release(stage, LOCK_END);
     if (round->signal && !round->launcher.ended) {
         kill(round->launcher.pid, round->signal);
-        deadline = child_clock() + BOUND_SLACK_MS;
+        deadline = clock_milliseconds() + BOUND_SLACK_MS;
     }
     if (!child_wait(&round->launcher, deadline) && round->ending == ENDING_EXIT)
         round->failure = "the launcher hung after the probe had finished";
     if (round->control)
         return;
-    int64_t ended = child_clock();
-    while (child_clock() < ended + (stage_holder(stage, LOCK_DAEMON) ? BOUND_GRACE_MS : SETTLE_MS))
+    int64_t ended = clock_milliseconds();
+    while (clock_milliseconds() <
+           ended + (stage_holder(stage, LOCK_DAEMON) ? BOUND_GRACE_MS : SETTLE_MS))
         child_tend(&round->launcher, 1);
 }
 
@@ -121,7 +123,7 @@ bool round_run(struct round *round, struct stage *stage, struct error *error)
     round->launcher = (struct child){.pipes = {-1, -1}};
     if (!stage_reset(stage, error))
         return false;
-    int64_t deadline = child_clock() + round->timeout_ms + BOUND_SLACK_MS;
+    int64_t deadline = clock_milliseconds() + round->timeout_ms + BOUND_SLACK_MS;
     child_start(&round->launcher, round->command, OUTPUT_MOST, stage_prepare_launcher, stage);
     round->failure = follow_probe(round, stage, deadline);
     if (round->finished)

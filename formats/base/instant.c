@@ -1,4 +1,4 @@
-#include "formats/sigstore/instant.h"
+#include "formats/base/instant.h"
 
 #include <string.h>
 

@@ -4,9 +4,9 @@
 #include <time.h>
 
 /* Only differences mean anything. */
-static inline uint64_t clock_milliseconds(void)
+static inline int64_t clock_milliseconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
