@@ -12,7 +12,6 @@ enum der_tag {
     DER_OCTETS = 0x04,
     DER_OID = 0x06,
     DER_UTF8 = 0x0c,
-    DER_UTC_TIME = 0x17,
     DER_TIME = 0x18,
     DER_CONSTRUCTED = 0x20,
     DER_SEQUENCE = 0x30,

@@ -2,8 +2,7 @@
 
 #include "formats/base/buffer.h"
 #include "formats/base/doc.h"
-
-#include <ctype.h>
+#include "formats/base/text.h"
 
 #define VARIABLE_PREFIX "npm_config_"
 
@@ -12,14 +11,6 @@ struct entry {
     struct npmrc_setting setting; /* first, so that the map gives either */
     struct buffer value;
 };
-
-static char *lower_case(struct arena *arena, struct bytes text)
-{
-    char *lower = arena_string(arena, text);
-    for (char *c = lower; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return lower;
-}
 
 static const char *variable(const struct npmrc *npmrc, struct bytes name)
 {
@@ -46,7 +37,7 @@ static size_t span_reference(struct bytes text, struct bytes *name)
 /* An npm_config_ variable is the user's own setting, and may hold another registry's token. */
 static bool is_for_npm(struct arena *arena, struct bytes name)
 {
-    struct bytes lower = bytes_str(lower_case(arena, name));
+    struct bytes lower = bytes_str(text_lower_case(arena, name));
     return bytes_is(lower, "node_auth_token") ||
            (bytes_contains(lower, BYTES("npm")) && !bytes_starts(lower, BYTES(VARIABLE_PREFIX)));
 }
@@ -127,9 +118,9 @@ void npmrc_add_environment(struct npmrc *npmrc)
         struct bytes value = bytes_str(*entry);
         struct bytes name;
         bytes_split(&value, '=', &name);
-        if (!value.size || !bytes_is_nocase(bytes_first(name, sizeof prefix - 1), prefix))
+        if (!value.size || !bytes_starts_nocase(name, prefix))
             continue;
-        char *key = lower_case(npmrc->arena, bytes_from(name, sizeof prefix - 1));
+        char *key = text_lower_case(npmrc->arena, bytes_from(name, sizeof prefix - 1));
         for (size_t i = 0; key[0] != '/' && key[i]; i++)
             if (i && key[i] == '_')
                 key[i] = '-';
@@ -176,7 +167,7 @@ static void add_line(struct npmrc *npmrc, struct bytes line, const char *path, s
     struct buffer expanded = {0};
     expand(npmrc, bytes_first(key, key.size - (list ? 2 : 0)), &expanded,
            &(struct npmrc_setting){0});
-    set(npmrc, lower_case(npmrc->arena, buffer_bytes(&expanded)), value, list,
+    set(npmrc, text_lower_case(npmrc->arena, buffer_bytes(&expanded)), value, list,
         (struct npmrc_setting){.place = arena_printf(npmrc->arena, "%s:%zu", path, number),
                                .layer = path});
     buffer_free(&expanded);
@@ -200,7 +191,7 @@ const struct npmrc_setting *npmrc_get(const struct npmrc *npmrc, const char *key
 {
     struct arena scratch = {0};
     const struct npmrc_setting *setting =
-        map_get(&npmrc->settings, bytes_str(lower_case(&scratch, bytes_str(key))));
+        map_get(&npmrc->settings, bytes_str(text_lower_case(&scratch, bytes_str(key))));
     arena_free(&scratch);
     return setting && *setting->value && strcmp(setting->value, "null") != 0 ? setting : NULL;
 }

@@ -118,7 +118,7 @@ struct bytes spec_take_name(struct bytes *text)
 
 struct spec spec_of_dependency(struct arena *arena, struct bytes name, struct bytes wanted)
 {
-    if (!bytes_is_nocase(bytes_first(wanted, 4), "npm:"))
+    if (!bytes_starts_nocase(wanted, "npm:"))
         return classify(arena, name, wanted);
     wanted = bytes_from(wanted, 4);
     struct bytes real = spec_take_name(&wanted);

@@ -8,12 +8,12 @@ enum { HTTP_PORT = 80, HTTPS_PORT = 443, ESCAPE_SIZE = 3 };
 
 static bool is_secure(struct bytes text)
 {
-    return bytes_is_nocase(bytes_first(text, 8), "https://");
+    return bytes_starts_nocase(text, "https://");
 }
 
 bool url_is_http(struct bytes text)
 {
-    return is_secure(text) || bytes_is_nocase(bytes_first(text, 7), "http://");
+    return is_secure(text) || bytes_starts_nocase(text, "http://");
 }
 
 struct bytes url_decode(struct arena *arena, struct bytes text)

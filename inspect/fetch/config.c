@@ -80,8 +80,7 @@ static bool keeps_secrets(const struct config *config, const struct npmrc_settin
 /* "" for the root and its children, so that a slash and a name can follow. */
 static const char *parent_of(struct arena *arena, const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return arena_string(arena, bytes_of(path, slash ? (size_t)(slash - path) : 0));
+    return arena_string(arena, bytes_before_last(bytes_str(path), '/'));
 }
 
 static bool holds(struct arena *arena, const char *folder, const char *name)
