@@ -105,7 +105,8 @@ static void set_record(struct npm_overrides *overrides, struct bytes key, struct
     overrides->given |= bit;
 }
 
-/* Records are split at line ends, not by their lengths; one whose length is then wrong is dropped.
+/*
+ * Records are split at line ends, not by their lengths; one whose length is then wrong is dropped.
  */
 void npm_overrides_add_pax(struct npm_overrides *overrides, struct bytes records)
 {

@@ -5,7 +5,8 @@
 
 enum { TAR_BLOCK_SIZE = 512 };
 
-/* What pax records and GNU long names say about the next entry, or about all. Zeroed, it is empty.
+/*
+ * What pax records and GNU long names say about the next entry, or about all. Zeroed, it is empty.
  */
 struct npm_overrides {
     struct buffer path, link;

@@ -49,7 +49,8 @@ void stream_free(struct stream *stream);
 /* `input` must outlive the stream. */
 struct stream *stream_of_input(const struct input *input);
 
-/* Passes `inner` through, showing each chunk to `watch`, which fails the stream by returning false.
+/*
+ * Passes `inner` through, showing each chunk to `watch`, which fails the stream by returning false.
  */
 struct stream *stream_watched(struct stream *inner,
                               bool (*watch)(void *context, struct bytes chunk, struct error *error),

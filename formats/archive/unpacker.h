@@ -1,5 +1,7 @@
-/* libarchive, with only the format or filter that a caller asks for, and none that starts a
- * program. */
+/*
+ * libarchive, with only the format or filter that a caller asks for, and none that starts a
+ * program.
+ */
 #pragma once
 
 #include "formats/archive/entry.h"

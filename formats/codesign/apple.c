@@ -160,7 +160,8 @@ static bool signer_names(const struct cms *cms, const struct directory *director
     return named;
 }
 
-/* A developer's certificate has the team as its unit. Apple's own, which sign for any team, do not.
+/*
+ * A developer's certificate has the team as its unit. Apple's own, which sign for any team, do not.
  */
 static bool team_fits(const struct codesign *result)
 {

@@ -115,7 +115,7 @@ bool url_parse(struct arena *arena, struct bytes text, struct url *url)
     struct bytes path = bytes_from(place, authority.size);
     url->path = path.size ? escape(arena, without_dots(arena, path)) : "/";
     url->query = escape(arena, bytes_from(text, place.size));
-    /* Node.js ends the host at a backslash, and would go elsewhere than we do. */
+    /* Node.js ends the host at a backslash, and would go to another one. */
     return !bytes_contains(authority, BYTES("\\")) && parse_authority(arena, authority, url);
 }
 

@@ -12,10 +12,11 @@ struct judgement {
     struct error reason;
 };
 
-/* The evidence is wrong. Both calls return false, and neither replaces a result that is as grave.
+/*
+ * The evidence is wrong. Both calls return false, and neither replaces a result that is as grave.
  */
 bool judgement_break(struct judgement *judgement, const char *step, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-/* The evidence is of a form, or under a key, that we do not know. */
+/* The evidence is of a form, or under a key, that is not known. */
 bool judgement_doubt(struct judgement *judgement, const char *step, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -65,7 +65,8 @@ static bool signed_in_time(const struct registry_key *key, const struct signed_v
                            BYTES_ARG(expiry));
 }
 
-/* One good signature is enough beside others under unknown or retired keys, but not beside a bad.
+/*
+ * One good signature is enough beside others under unknown or retired keys, but not beside a bad.
  */
 const struct registry_key *keyring_verify(const struct keyring *keyring,
                                           const struct signed_version *version,

@@ -23,7 +23,7 @@ static bool log_promised(struct verification *v, const json_t *log, const struct
     return valid;
 }
 
-/* An unknown log may be a new one, unless a log that we know made this very promise. */
+/* An unknown log may be a new one, unless a known log made this very promise. */
 static void refuse_relabelled(struct verification *v, const json_t *logs, const struct entry *entry)
 {
     for (size_t i = 0; i < json_array_size(logs); i++)
@@ -55,7 +55,7 @@ static void verify_inclusion(struct verification *v, const json_t *log, const st
         judgement_break(v->judgement, "time", "the log's key was not in use at the signing time");
 }
 
-/* True if the entry is in a log that we know. */
+/* True if the entry is in a known log. */
 static bool verify_entry(struct verification *v, const json_t *json)
 {
     struct entry entry = {

@@ -58,16 +58,6 @@ static char *record_path(const struct cache *cache, struct arena *arena, const c
     return arena_printf(arena, "%s/records/%s", cache->root, digest_to_hex(&digest).text);
 }
 
-static int open_regular(const char *path)
-{
-    struct stat status;
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (fd < 0 || (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)))
-        return fd;
-    close(fd);
-    return -1;
-}
-
 bool cache_hash_file(int fd, enum digest_kind kind, struct digest *digest)
 {
     uint8_t chunk[CHUNK_SIZE];
@@ -91,7 +81,7 @@ static bool has_digest(int fd, const struct digest *expected)
 
 static int open_checked(const char *path, const struct digest *digest)
 {
-    int fd = open_regular(path);
+    int fd = file_open_regular(path, &(struct error){0});
     if (fd < 0 || has_digest(fd, digest))
         return fd;
     close(fd);
@@ -198,10 +188,10 @@ void cache_keep(struct cache *cache, int fd, const struct digest *digest)
 bool cache_recall(const struct cache *cache, struct arena *arena, const char *key,
                   struct record *record)
 {
-    int fd = cache->root ? open_regular(record_path(cache, arena, key)) : -1;
+    struct error ignored;
+    int fd = cache->root ? file_open_regular(record_path(cache, arena, key), &ignored) : -1;
     if (fd < 0)
         return false;
-    struct error ignored;
     struct bytes rest, line;
     struct digest expected;
     bool readable = file_read_fd(arena, fd, &rest, &ignored);

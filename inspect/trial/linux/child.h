@@ -26,7 +26,7 @@ void child_start(struct child *child, const json_t *command, size_t keep_most,
                  bool (*prepare)(const void *context), const void *context);
 /* Waits at most this long for output, and reaps every child of this process that has ended. */
 void child_tend(struct child *child, int milliseconds);
-/* Tends it until it ends; false if `deadline` comes first. */
+/* Tends it until it ends; false if `deadline`, in clock_milliseconds, comes first. */
 bool child_wait(struct child *child, int64_t deadline);
 void child_free(struct child *child);
 

@@ -6,7 +6,6 @@
 #include "formats/base/doc.h"
 #include "formats/base/memory.h"
 #include "inspect/card/tests.h"
-#include "inspect/receipt/receipt.h"
 #include "inspect/system/clock.h"
 #include "inspect/system/file.h"
 #include "inspect/trial/host.h"

@@ -21,7 +21,8 @@ struct round {
     struct child launcher;
 };
 
-/* Leaves no process behind. False if the stage could not be reset. round_free follows either way.
+/*
+ * Leaves no process behind. False if the stage could not be reset. round_free follows either way.
  */
 bool round_run(struct round *round, struct stage *stage, struct error *error);
 void round_free(struct round *round);
