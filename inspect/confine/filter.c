@@ -44,6 +44,7 @@ static const int harmless[] = {
     SCMP_SYS(gettimeofday),
     SCMP_SYS(exit),
     SCMP_SYS(exit_group),
+    SCMP_SYS(sysinfo), /* glibc's qsort asks, and does not look whether it got an answer */
 };
 
 static const int directory_reading[] = {SCMP_SYS(getdents64), SCMP_SYS(readlinkat)};

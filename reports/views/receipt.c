@@ -129,6 +129,10 @@ static void add_states(struct page *page, const json_t *receipt)
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (doc_at(receipt, steps[i].key))
             add_step(page, steps[i].label, doc_at(receipt, steps[i].key));
+    if (doc_text_is(receipt, "launch.status", "failed") &&
+        !doc_text(receipt, "dependencies.sha256"))
+        page_field(page, "", TONE_QUIET,
+                   "If the SDK needs other packages, --with DIR supplies them.");
     add_step(page, "Cleanup", doc_at(receipt, "cleanup"));
     if (json_array_size(doc_at(receipt, "cleanup.left_files")))
         page_add(page, TONE_PLAIN, "; left %s",

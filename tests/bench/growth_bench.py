@@ -36,7 +36,8 @@ def symbols(n):
 
 
 def exports(n):
-    return npm_tarball({"index.d.ts": "".join(f"export function f{i}(): void;\n" for i in range(n))})
+    text = "".join(f"export function f{i}(): void;\n" for i in range(n))
+    return npm_tarball({"index.d.ts": text})
 
 
 def cyclic(n):

@@ -7,7 +7,8 @@ from bench.measure import ASSAY, compare
 from support.downloads import npm_pack, once
 
 MXC, NEXT = "@microsoft/mxc-sdk@1.0.1", "next@15.5.4"
-PROFILED = [NEXT, "typescript@5.9.3", "koffi@2.14.1", "aws-sdk@2.1692.0", "@mui/icons-material@6.4.0"]
+PROFILED = [NEXT, "typescript@5.9.3", "koffi@2.14.1", "aws-sdk@2.1692.0",
+            "@mui/icons-material@6.4.0"]
 # The code has not been tuned to these.
 UNTUNED = ["@swc/core-linux-x64-gnu@1.13.5", "onnxruntime-node@1.20.1", "three@0.180.0",
            "monaco-editor@0.52.2", "pdfjs-dist@5.4.149", "@img/sharp-libvips-linux-x64@1.2.3"]

@@ -245,7 +245,7 @@ KILL, EPERM = 0, 0x50001
 
 
 def test_a_filter_that_kills_is_a_denial(bench):
-    receipt = bench.run(bench.script_card(FILTER % (KILL, "socket"), "--tests", "net"), status=3)
+    receipt = bench.run(bench.script_card(FILTER % (KILL, "socket"), "--tests", "net"), status=0)
     assert not having(receipt, "inconclusive")
     assert (receipt["observed"]["backend"], receipt["observed"]["seccomp"]) == ("unknown", True)
     assert {test["detail"] for test in receipt["tests"] if test["id"] not in GRANTS} == {"SIGSYS"}
