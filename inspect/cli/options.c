@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <sched.h>
 #include <stddef.h>
+#include <sys/stat.h>
 
 enum { MOST_JOBS = 256, MOST_DEFAULT_JOBS = 16, HELP_COLUMN = 26, FIRST_LONG_CODE = 256 };
 
@@ -216,6 +217,31 @@ static bool fits_command(const struct options *options, const bool given[], stru
     return true;
 }
 
+static bool is_same_file(const struct stat *file, const char *path)
+{
+    struct stat other;
+    return path && stat(path, &other) == 0 && other.st_dev == file->st_dev &&
+           other.st_ino == file->st_ino;
+}
+
+static bool spares_inputs(const struct typed *typed, struct error *error)
+{
+    const struct options *options = &typed->options;
+    struct stat output;
+    if (!options->output || stat(options->output, &output) != 0 || !S_ISREG(output.st_mode))
+        return true;
+    /* The second operand of `show` is a path in the archive. */
+    size_t files = options->command == COMMAND_SHOW ? 1 : options->operand_count;
+    bool clashes = false;
+    for (size_t i = 0; i < files; i++)
+        clashes |= is_same_file(&output, options->operands[i]);
+    for (const struct option_row *row = rows; row < rows + COUNT_OF(rows); row++)
+        if (row->field != OPTION(output) && row->argument && strstr(row->argument, "FILE"))
+            clashes |=
+                is_same_file(&output, *(const char *const *)((const char *)typed + row->field));
+    return !clashes || error_set(error, "-o %s would replace an input", options->output);
+}
+
 bool options_parse(struct options *options, int argc, char **argv, bool trial, struct error *error)
 {
     struct typed typed = {.options.command = trial ? COMMAND_TRIAL : COMMAND_INSPECT};
@@ -225,7 +251,8 @@ bool options_parse(struct options *options, int argc, char **argv, bool trial, s
     if (!trial)
         take_command(&typed.options);
     bool valid = typed.options.help || typed.options.version ||
-                 (fits_command(&typed.options, given, error) && convert_words(&typed, error));
+                 (fits_command(&typed.options, given, error) && convert_words(&typed, error) &&
+                  spares_inputs(&typed, error));
     *options = typed.options;
     return valid;
 }

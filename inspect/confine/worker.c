@@ -25,31 +25,26 @@ struct worker {
     int fd;
 };
 
-static int compare_descriptors(const void *a, const void *b)
+static bool is_kept(const struct job *job, int result_fd, int fd)
 {
-    return *(const int *)a - *(const int *)b;
-}
-
-static bool close_others(const struct job *job, int result_fd, struct error *error)
-{
-    int kept[JOB_DESCRIPTORS + 2] = {result_fd};
-    size_t count = 1;
+    bool kept = fd == result_fd;
 #ifdef ASSAY_SANITIZED
-    kept[count++] = STDERR_FILENO;
+    kept = kept || fd == STDERR_FILENO;
 #endif
     for (size_t i = 0; i < job->descriptor_count; i++)
-        if (job->descriptors[i] >= 0)
-            kept[count++] = job->descriptors[i];
-    qsort(kept, count, sizeof *kept, compare_descriptors);
+        kept = kept || fd == job->descriptors[i];
+    return kept;
+}
 
-    int next = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (next < kept[i] && close_range((unsigned)next, (unsigned)kept[i] - 1, 0) != 0)
-            return error_set(error, "close_range: %s", strerror(errno));
-        next = kept[i] + 1;
-    }
-    closefrom(next);
-    return true;
+static void close_others(const struct job *job, int result_fd)
+{
+    int last = result_fd;
+    for (size_t i = 0; i < job->descriptor_count; i++)
+        last = job->descriptors[i] > last ? job->descriptors[i] : last;
+    for (int fd = 0; fd < last; fd++)
+        if (!is_kept(job, result_fd, fd))
+            close(fd);
+    closefrom(last + 1);
 }
 
 static bool confine(const struct job *job, int result_fd, struct error *error)
@@ -70,8 +65,8 @@ static bool confine(const struct job *job, int result_fd, struct error *error)
     /* A core dump is a written file, and would hold the parent's registry credentials. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || setrlimit(RLIMIT_CORE, &(struct rlimit){0}) != 0)
         return error_set(error, "%s", strerror(errno));
-    return close_others(job, result_fd, error) &&
-           filter_enter(&(struct confinement){result_fd, job->may_read_files}, error);
+    close_others(job, result_fd);
+    return filter_enter(&(struct confinement){result_fd, job->may_read_files}, error);
 }
 
 static void out_of_memory(void)

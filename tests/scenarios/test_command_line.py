@@ -53,6 +53,14 @@ def test_a_failure_outranks_an_unfinished_target(tmp_path):
     assay(wrong, "--fail-on", "none", status=0)
 
 
+def test_output_never_replaces_an_input(tmp_path, package):
+    sums = save(tmp_path, "sums", "kept")
+    before = package.read_bytes()
+    assert "replace an input" in assay(package, "-o", package, status=2).err
+    assay("verify", package, "--checksums", sums, "-o", sums, status=2)
+    assert package.read_bytes() == before and sums.read_text() == "kept"
+
+
 def test_standard_input(package):
     piped = report("-", input=package.read_bytes(), status=0).json
     assert piped["files"] == report(package).json["files"]
