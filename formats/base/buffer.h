@@ -25,8 +25,8 @@ static inline uint8_t *buffer_reserve(struct buffer *buffer, size_t more)
 
 static inline void buffer_add(struct buffer *buffer, struct bytes data)
 {
-    if (data.size && data.data)
-        memcpy(buffer_reserve(buffer, data.size), data.data, data.size);
+    if (data.size)
+        memcpy(buffer_reserve(buffer, data.size), bytes_data(data), data.size);
     buffer->size += data.size;
 }
 

@@ -47,10 +47,17 @@ static inline struct bytes bytes_from(struct bytes all, uint64_t offset)
     return skipped ? bytes_of(all.data + skipped, all.size - skipped) : all;
 }
 
+/* For a view that is not empty. Tells the static analyser that only an empty one can be NULL. */
+static inline const uint8_t *bytes_data(struct bytes view)
+{
+    if (!view.data)
+        __builtin_unreachable();
+    return view.data;
+}
+
 static inline bool bytes_equal(struct bytes a, struct bytes b)
 {
-    return a.size == b.size &&
-           (a.size == 0 || (a.data && b.data && memcmp(a.data, b.data, a.size) == 0));
+    return a.size == b.size && (a.size == 0 || memcmp(bytes_data(a), bytes_data(b), a.size) == 0);
 }
 
 static inline bool bytes_is(struct bytes view, const char *text)
