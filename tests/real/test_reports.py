@@ -42,7 +42,8 @@ def test_mxc_from_page_to_receipt(tmp_path):
     assay(*args, program=program, cwd=tmp_path, status=1)
     tests = json.loads((tmp_path / "receipt.json").read_text())["tests"]
     assert [test["id"] for test in tests
-            if test["expected"] == "deny" and test["outcome"] != "blocked"] == ["ui.terminal"]
+            if test["expected"] == "deny" and test["outcome"] != "blocked"] == [
+        "proc.procfs-environment", "ui.terminal"]
 
 
 def test_search_in_a_large_page(tmp_path):

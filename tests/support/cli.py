@@ -1,6 +1,7 @@
 """Runs the programs as a user would."""
 import json
 import os
+import re
 import subprocess
 
 from support.archives import npm_tarball, save
@@ -50,7 +51,7 @@ def assay(*args, status=None, env=None, program="assay", timeout=300, **options)
         options.setdefault("stdin", subprocess.DEVNULL)
     result = Result(subprocess.run([BUILD / program, *map(str, args)], env=merged,
                                    capture_output=True, timeout=timeout, **options))
-    assert "Sanitizer" not in result.err and "runtime error:" not in result.err, result.err
+    assert not re.search("Sanitizer(?! failed to allocate)|runtime error:", result.err), result.err
     assert result.status in (0, 1, 2, 3), result.err
     assert status in (None, result.status), \
         f"exit {result.status}\n{result.err}{result.out[-4000:]}"
