@@ -62,7 +62,8 @@ def test_out_of_memory(tmp_path):
 
     data = gzip.compress(header("a.js", size=500 << 20) + b"x" * 100000)
     if "san" in BUILD.name:  # sanitizers reserve terabytes, but have a cap of their own
-        options = {"env": {"ASAN_OPTIONS": "max_allocation_size_mb=400:allocator_may_return_null=1"}}
+        settings = "max_allocation_size_mb=400:allocator_may_return_null=1"
+        options = {"env": {"ASAN_OPTIONS": settings}}
     else:
         options = {"preexec_fn": cap}
     result = report(save(tmp_path, "large", data), status=3, **options)
