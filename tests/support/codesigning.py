@@ -19,6 +19,7 @@ CODE = ExtendedKeyUsageOID.CODE_SIGNING
 TIMESTAMPS = ExtendedKeyUsageOID.TIME_STAMPING
 SERVERS = ExtendedKeyUsageOID.SERVER_AUTH
 PAGE = 4096
+SHA256 = der(0x30, der(6, bytes.fromhex("608648016503040201")))
 
 
 def days_from_now(days):
@@ -80,13 +81,10 @@ def run_signer(data, identities, *command):
 
 def sign_pe(binary, signer, digest="sha256", nest=False, stamper=None, day=0):
     """`stamper` adds an RFC 3161 timestamp, dated `day` days from now."""
-    identities, options = {"signer": signer}, ["-nest"] if nest else []
-    if stamper:
-        identities["stamper"] = stamper
-        options += ["-TSA-certs", "stamper.pem", "-TSA-key", "stamper.key",
-                    "-TSA-time", str(int(days_from_now(day).timestamp()))]
-    return run_signer(binary, identities, "osslsigncode", "sign", "-certs", "signer.pem", "-key",
-                      "signer.key", "-h", digest, *options, "-in", "in", "-out", "out")
+    signed = run_signer(binary, {"signer": signer}, "osslsigncode", "sign", "-certs", "signer.pem",
+                        "-key", "signer.key", "-h", digest, *(["-nest"] if nest else []),
+                        "-in", "in", "-out", "out")
+    return timestamp_pe(signed, stamper, day) if stamper else signed
 
 
 def pkcs(rest):
@@ -103,7 +101,7 @@ def signer_info(signer, content, *attributes, content_type=pkcs("0701")):
                      attribute(pkcs("0904"), der(4, hashlib.sha256(content).digest()))])
     fields = der_children(der_children(signer.der)[0])
     return der(0x30, der(2, b"\1"), der(0x30, fields[3], fields[1]),
-               der(0x30, der(6, bytes.fromhex("608648016503040201"))), der(0xa0, *signed),
+               SHA256, der(0xa0, *signed),
                der(0x30, pkcs("0101")), der(4, signer.sign(der(0x31, *signed))))
 
 
@@ -130,12 +128,33 @@ def with_signature(binary, fields, signer_fields, extra=b""):
     return binary[:entry + 4] + struct.pack("<I", len(table)) + binary[entry + 8:offset] + table
 
 
+def signature_in(signer_fields):
+    octets = signer_fields[5]
+    return octets[2 + (octets[1] & 127 if octets[1] & 128 else 0):]
+
+
+def timestamp_pe(binary, stamper, day):
+    """Adds an RFC 3161 token. Debian 12's osslsigncode can get one only from a server."""
+    _, fields, signer = pe_signature(binary)
+    imprint = der(0x30, SHA256, der(4, hashlib.sha256(signature_in(signer)).digest()))
+    info = der(0x30, der(2, b"\1"), der(6, b"\x2a\3"), imprint, der(2, b"\1"),
+               der(0x18, days_from_now(day).strftime("%Y%m%d%H%M%SZ").encode()))
+    info_type = pkcs("09100104")
+    named = der(0x30, der(0x30, der(0x30, der(4, hashlib.sha256(stamper.der).digest()))))
+    stamp = signer_info(stamper, info, attribute(pkcs("0910022f"), named), content_type=info_type)
+    token = der(0x30, pkcs("0702"), der(0xa0, der(
+        0x30, der(2, b"\3"), der(0x31, SHA256), der(0x30, info_type, der(0xa0, der(4, info))),
+        der(0xa0, *(each.der for each in stamper.chain())), der(0x31, stamp))))
+    microsoft_timestamp = der(6, bytes.fromhex("2b060104018237030301"))
+    return with_signature(binary, fields,
+                          [*signer[:6], der(0xa1, attribute(microsoft_timestamp, token))])
+
+
 def countersign_pe(binary, stamper, day):
     """Adds a timestamp in the form that came before RFC 3161."""
     _, fields, signer = pe_signature(binary)
     when = der(0x17, days_from_now(day).strftime("%y%m%d%H%M%SZ").encode())
-    signature = signer[5][2 + (signer[5][1] & 127 if signer[5][1] & 128 else 0):]
-    counter = signer_info(stamper, signature, attribute(pkcs("0905"), when))
+    counter = signer_info(stamper, signature_in(signer), attribute(pkcs("0905"), when))
     fields[3] = der(0xa0, *der_children(fields[3]), stamper.der)
     return with_signature(binary, fields,
                           [*signer[:6], der(0xa1, attribute(pkcs("0906"), counter))])
