@@ -21,7 +21,9 @@ enum status command_write(const struct options *options, struct bytes content);
 enum status command_write_foreign(const struct options *options, struct bytes content);
 /* Renders an array of documents in the chosen format, and writes them. */
 enum status command_output(const struct options *options, const json_t *documents);
-/* Applies --waivers to an array of reports or diffs, outputs them, and gives their worst status. */
+/* Applies --waivers to an array of reports or diffs, and gives their worst status. */
+enum status command_judge(const struct options *options, json_t *documents);
+/* The same, and outputs them unless the waivers are a usage error. */
 enum status command_conclude(const struct options *options, json_t *documents);
 
 /* Gives the report on one target, or NULL for a usage error. */

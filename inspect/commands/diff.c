@@ -7,7 +7,6 @@
 #include "inspect/receipt/diff.h"
 #include "inspect/scan/examine.h"
 #include "inspect/tree/tree.h"
-#include "inspect/waivers/waivers.h"
 
 struct side {
     struct source source;
@@ -77,15 +76,8 @@ static enum status examine_sides(struct side sides[2], struct fetcher *fetcher,
 }
 
 /* Since the output is the patch alone, whatever decides the exit status goes to standard error. */
-static enum status judge(json_t *diff, const struct options *options)
+static void print_grounds(const json_t *diff, const struct options *options)
 {
-    struct error error;
-    json_t *waivers = options->waivers ? waivers_load(options->waivers, &error) : NULL;
-    if (options->waivers && !waivers)
-        return program_fail(STATUS_USAGE, "%s", error.message);
-    waivers_apply(waivers, diff);
-    json_decref(waivers);
-
     size_t i;
     const json_t *item;
     json_array_foreach (doc_at(diff, "findings"), i, item) {
@@ -96,13 +88,16 @@ static enum status judge(json_t *diff, const struct options *options)
             program_fail(STATUS_FAILED, "%s: %s%s%s", doc_text(item, "rule"), path ? path : "",
                          path ? ": " : "", json_string_value(doc_at(item, "message")));
     }
-    return report_status(diff, options->fail_on);
 }
 
-static enum status print_patch(json_t *diff, const struct options *options)
+static enum status print_patch(json_t *documents, const struct options *options)
 {
-    enum status status = judge(diff, options);
-    if (status == STATUS_USAGE || !doc_at(diff, "patch"))
+    const json_t *diff = json_array_get(documents, 0);
+    enum status status = command_judge(options, documents);
+    if (status == STATUS_USAGE)
+        return status;
+    print_grounds(diff, options);
+    if (!doc_at(diff, "patch"))
         return status;
     struct buffer patch = {0};
     patch_print(&patch, diff);
@@ -116,7 +111,7 @@ static enum status conclude(json_t *diff, const struct options *options)
     json_t *documents = json_pack("[o]", diff);
     enum status status;
     if (options->patch && options->format == FORMAT_TEXT) {
-        status = print_patch(diff, options);
+        status = print_patch(documents, options);
     } else {
         if (doc_at(diff, "patch"))
             json_object_set_new(diff, "patch", doc_string(doc_bytes(doc_at(diff, "patch"))));

@@ -66,7 +66,7 @@ enum status command_output(const struct options *options, const json_t *document
     return status;
 }
 
-enum status command_conclude(const struct options *options, json_t *documents)
+enum status command_judge(const struct options *options, json_t *documents)
 {
     struct error error;
     json_t *waivers = options->waivers ? waivers_load(options->waivers, &error) : NULL;
@@ -81,5 +81,12 @@ enum status command_conclude(const struct options *options, json_t *documents)
         status = status_worst(status, report_status(document, options->fail_on));
     }
     json_decref(waivers);
-    return status_worst(status, command_output(options, documents));
+    return status;
+}
+
+enum status command_conclude(const struct options *options, json_t *documents)
+{
+    enum status status = command_judge(options, documents);
+    return status == STATUS_USAGE ? status
+                                  : status_worst(status, command_output(options, documents));
 }
