@@ -1,10 +1,10 @@
 #include "formats/base/slab.h"
 
 #include "formats/base/memory.h"
+#include "formats/base/pages.h"
 
 #include <stdint.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #ifdef ASSAY_SANITIZED
 
@@ -26,9 +26,7 @@ enum {
     LARGEST = 256 * 1024,
     CLASSES = 128,
     FROM_MALLOC = 0,
-    /* A small package never needs more, and is spared the clearing of a huge page. */
-    FIRST_CHUNK = 2 * LARGEST,
-    HUGE_PAGE = 2 * 1024 * 1024,
+    CHUNK = 4 * 1024 * 1024,
 };
 
 /* Before each block. */
@@ -39,8 +37,8 @@ union head {
 
 static _Thread_local struct {
     union head *unused[CLASSES];
-    uint8_t *next;
-    size_t left;
+    struct pages pages;
+    size_t used;
 } heap;
 
 /* Rounds `*size` up to the class's. */
@@ -56,26 +54,15 @@ static size_t class_of(size_t *size)
     return STEPPED / STEP + (shift - 5) * 8 + (eighths - 8);
 }
 
-/* Linux 6.7 and later align a mapping of this size for a huge page. */
-static uint8_t *map_chunk(size_t size)
-{
-    void *chunk = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (chunk == MAP_FAILED)
-        memory_exhausted();
-    if (size == HUGE_PAGE)
-        madvise(chunk, size, MADV_HUGEPAGE);
-    return chunk;
-}
-
 static void *carve(size_t size)
 {
-    if (size > heap.left) {
-        heap.left = heap.next ? HUGE_PAGE : FIRST_CHUNK;
-        heap.next = map_chunk(heap.left);
+    if (size > heap.pages.size - heap.used) {
+        heap.pages = pages_map(CHUNK);
+        heap.used = 0;
     }
-    heap.left -= size;
-    heap.next += size;
-    return heap.next - size;
+    heap.used += size;
+    pages_reach(&heap.pages, heap.used);
+    return heap.pages.start + heap.used - size;
 }
 
 void *slab_alloc(size_t size)

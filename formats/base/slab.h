@@ -1,7 +1,7 @@
 /*
  * Memory for JSON values and arena blocks. A large report is millions of small allocations, which
  * with malloc cost more in bookkeeping and page faults than the parsing that they record. Each
- * thread carves them from huge pages and reuses what it frees; nothing goes back to the system.
+ * thread carves them from large mappings and reuses what it frees; nothing goes back to the system.
  * Under a sanitizer these are malloc and free.
  */
 #pragma once

@@ -1,14 +1,9 @@
 #include "inspect/scan/backlog.h"
 
-#include "formats/base/memory.h"
-
-#include <sys/mman.h>
-
 enum {
     RING_SIZE = 28 * 1024 * 1024,
     /* While members are small, only this much of the ring is used, and it stays in the cache. */
     USUAL_SIZE = 8 * 1024 * 1024,
-    HUGE_PAGE = 2 * 1024 * 1024,
     OUTSIDE_SIZE = 64 * 1024 * 1024,
 };
 
@@ -26,7 +21,7 @@ static void reclaim(struct backlog *backlog)
         if (!parcel->in_ring) {
             backlog->outside_size -= parcel->size;
         } else if (--backlog->parcels_in_ring) {
-            backlog->tail = (size_t)(parcel->data - backlog->ring) + parcel->size;
+            backlog->tail = (size_t)(parcel->data - backlog->ring.start) + parcel->size;
         } else {
             backlog->head = backlog->tail = 0;
         }
@@ -51,23 +46,14 @@ static bool fits_in_ring(void *context)
     return fits_at_start;
 }
 
-static void map_ring(struct backlog *backlog)
-{
-    backlog->ring =
-        mmap(NULL, RING_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (backlog->ring == MAP_FAILED)
-        memory_exhausted();
-    /* Not at the start: clearing one huge page costs more than a small package's few faults. */
-    madvise(backlog->ring + HUGE_PAGE / 8, RING_SIZE - HUGE_PAGE / 8, MADV_HUGEPAGE);
-}
-
 void backlog_reserve(struct backlog *backlog, struct parcel *parcel)
 {
-    if (!backlog->ring)
-        map_ring(backlog);
+    if (!backlog->ring.start)
+        backlog->ring = pages_map(RING_SIZE);
     struct demand demand = {backlog, parcel->size};
     pool_work_until(backlog->pool, fits_in_ring, &demand);
-    parcel->data = backlog->ring + demand.offset;
+    pages_reach(&backlog->ring, demand.offset + parcel->size);
+    parcel->data = backlog->ring.start + demand.offset;
     parcel->in_ring = true;
 }
 
@@ -86,7 +72,7 @@ void backlog_make_room(struct backlog *backlog, size_t size)
 void backlog_submit(struct backlog *backlog, struct parcel *parcel)
 {
     if (parcel->in_ring) {
-        backlog->head = (size_t)(parcel->data - backlog->ring) + parcel->size;
+        backlog->head = (size_t)(parcel->data - backlog->ring.start) + parcel->size;
         backlog->parcels_in_ring++;
     } else {
         backlog->outside_size += parcel->size;
@@ -103,7 +89,5 @@ void backlog_finish(struct backlog *backlog)
 
 void backlog_free(struct backlog *backlog)
 {
-    if (backlog->ring)
-        munmap(backlog->ring, RING_SIZE);
-    backlog->ring = NULL;
+    pages_unmap(&backlog->ring);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "formats/base/pages.h"
 #include "inspect/scan/pool.h"
 
 #include <stdint.h>
@@ -23,7 +24,7 @@ struct parcel {
 /* Zeroed, with its pool set, it is ready. */
 struct backlog {
     struct pool *pool;
-    uint8_t *ring;
+    struct pages ring;
     size_t head, tail; /* the ring is in use from `tail` up to `head` */
     size_t parcels_in_ring, outside_size;
     struct parcel *oldest, *newest;
