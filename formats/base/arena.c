@@ -12,7 +12,7 @@ enum { BLOCK_SIZE = 4 };
 #else
 enum { BLOCK_SIZE = 32 * 1024 - 16 };
 #endif
-enum { ALIGNMENT = 8, FIRST_CAPACITY = 4 };
+enum { ALIGNMENT = 8 };
 
 struct arena_block {
     struct arena_block *older;
@@ -109,13 +109,13 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     return text;
 }
 
-/* The capacity is not stored: it is the next power of two. */
+/* The capacity is not stored: it is one, as most lists need, or the next power of two from four. */
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t size)
 {
     if (count == 0)
-        return arena_alloc(arena, FIRST_CAPACITY, size);
-    if (count >= FIRST_CAPACITY && (count & (count - 1)) == 0)
-        return memcpy(arena_alloc(arena, count * 2, size), items, count * size);
+        return arena_alloc(arena, 1, size);
+    if (count != 2 && (count & (count - 1)) == 0)
+        return memcpy(arena_alloc(arena, count == 1 ? 4 : count * 2, size), items, count * size);
     memset((uint8_t *)items + count * size, 0, size);
     return items;
 }
