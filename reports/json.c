@@ -2,6 +2,7 @@
 #include "reports/json.h"
 
 #include "formats/base/doc.h"
+#include "formats/base/packed.h"
 #include "formats/base/text.h"
 
 enum { INDENT = 2, NUMBER_SIZE = 32 };
@@ -112,6 +113,43 @@ static void end_container(struct writer *writer, size_t count, uint8_t bracket)
     buffer_add_byte(writer->out, bracket);
 }
 
+static void write_key(struct writer *writer, struct bytes key)
+{
+    write_string(writer, key);
+    buffer_add(writer->out, writer->layout == LAYOUT_INDENTED ? BYTES(": ") : BYTES(":"));
+}
+
+static void write_scalar(struct writer *writer, struct packed_item item)
+{
+    if (item.type == JSON_STRING)
+        write_string(writer, item.text);
+    else if (item.type == JSON_INTEGER)
+        write_integer(writer->out, (json_int_t)item.number);
+    else
+        buffer_add_text(writer->out, item.type == JSON_TRUE    ? "true"
+                                     : item.type == JSON_FALSE ? "false"
+                                                               : "null");
+}
+
+/* Whatever the bytes are, what is written is JSON. */
+static void write_packed(struct writer *writer, struct unpacking *in, struct packed_item item)
+{
+    bool is_object = item.type == JSON_OBJECT;
+    if (!is_object && item.type != JSON_ARRAY) {
+        write_scalar(writer, item);
+        return;
+    }
+    size_t count = 0;
+    buffer_add_byte(writer->out, is_object ? '{' : '[');
+    while ((item = packed_next(in)).type != PACKED_END) {
+        begin_item(writer, count++);
+        if (is_object)
+            write_key(writer, item.text);
+        write_packed(writer, in, is_object ? packed_next(in) : item);
+    }
+    end_container(writer, count, is_object ? '}' : ']');
+}
+
 static void write_value(struct writer *writer, const json_t *value);
 
 static void write_array(struct writer *writer, const json_t *array)
@@ -131,8 +169,7 @@ static void write_object(struct writer *writer, json_t *object)
     buffer_add_byte(writer->out, '{');
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         begin_item(writer, count++);
-        write_string(writer, bytes_of(json_object_iter_key(at), json_object_iter_key_len(at)));
-        buffer_add(writer->out, writer->layout == LAYOUT_INDENTED ? BYTES(": ") : BYTES(":"));
+        write_key(writer, bytes_of(json_object_iter_key(at), json_object_iter_key_len(at)));
         write_value(writer, json_object_iter_value(at));
     }
     end_container(writer, count, '}');
@@ -142,21 +179,20 @@ static void write_object(struct writer *writer, json_t *object)
 static void write_value(struct writer *writer, const json_t *value)
 {
     struct buffer *out = writer->out;
-    if (json_is_string(value))
-        write_string(writer, doc_bytes(value));
+    struct unpacking sealed;
+    if (packed_open(value, &sealed))
+        write_packed(writer, &sealed, packed_next(&sealed));
     else if (json_is_object(value))
         write_object(writer, (json_t *)value);
     else if (json_is_array(value))
         write_array(writer, value);
-    else if (json_is_integer(value))
-        write_integer(out, json_integer_value(value));
     else if (json_is_real(value))
         out->size += json_dumpb(value, (char *)buffer_reserve(out, NUMBER_SIZE), NUMBER_SIZE,
                                 JSON_ENCODE_ANY);
     else
-        buffer_add_text(out, json_is_true(value)    ? "true"
-                             : json_is_false(value) ? "false"
-                                                    : "null");
+        write_scalar(writer,
+                     (struct packed_item){value ? json_typeof(value) : JSON_NULL,
+                                          (uint64_t)json_integer_value(value), doc_bytes(value)});
 }
 
 void json_render(struct buffer *out, const json_t *value, enum json_layout layout)

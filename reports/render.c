@@ -118,6 +118,12 @@ bool render_suits(enum format format, const char *schema, size_t count, struct e
     return error_set(error, "unknown schema '%s'", schema ? schema : "");
 }
 
+bool render_takes_sealed(enum format format, bool verbose)
+{
+    bool shows_a_view = format == FORMAT_TEXT || format == FORMAT_MARKDOWN;
+    return shows_a_view ? !verbose : format != FORMAT_HTML;
+}
+
 void render_documents(struct buffer *out, const json_t *documents, const struct rendering *how)
 {
     formats[how->format].render(out, documents, how);

@@ -29,5 +29,7 @@ bool format_of_file(const char *path, enum format *format);
 
 /* False if the format does not suit `count` documents of this schema: a usage error. */
 bool render_suits(enum format format, const char *schema, size_t count, struct error *error);
+/* Whether it can write a report whose bulky parts are still sealed; see packed.h. */
+bool render_takes_sealed(enum format format, bool verbose);
 /* Appends an array of documents, which render_suits has accepted, to `out`. */
 void render_documents(struct buffer *out, const json_t *documents, const struct rendering *how);

@@ -1,6 +1,7 @@
 /* The built-in adapters, and which of them suits an archive. */
 #include "formats/base/doc.h"
 #include "formats/base/memory.h"
+#include "formats/base/packed.h"
 #include "inspect/card/adapter.h"
 #include "inspect/card/assets.h"
 
@@ -41,7 +42,7 @@ static bool has_file(const json_t *files, struct bytes path)
     size_t low = 0;
     for (size_t high = json_array_size(files); low < high;) {
         size_t middle = low + (high - low) / 2;
-        int order = bytes_compare(doc_bytes(doc_at(json_array_get(files, middle), "path")), path);
+        int order = bytes_compare(packed_field(json_array_get(files, middle), "path").text, path);
         if (order == 0)
             return true;
         if (order < 0)

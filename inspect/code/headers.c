@@ -1,5 +1,6 @@
 /* The functions of C headers, and which bundled library has each. */
 #include "formats/base/doc.h"
+#include "formats/base/packed.h"
 #include "formats/code/header.h"
 #include "formats/code/syntax.h"
 #include "inspect/code/code.h"
@@ -58,13 +59,14 @@ static json_t *exporters_of_symbol(const struct map *exporters, struct bytes sym
 static void match_exports(const json_t *native, const struct map *exporters)
 {
     json_t *path = json_object_get(native, "path");
-    const json_t *symbols = json_object_get(native, "exports");
     bool decorated = doc_text_is(native, "format", "macho") ||
                      doc_text_is(native, "format", "ar") ||
                      (doc_text_is(native, "format", "pe") && doc_text_is(native, "arch", "x86"));
-    for (size_t i = 0; i < json_array_size(symbols); i++) {
-        json_t *paths =
-            exporters_of_symbol(exporters, doc_bytes(json_array_get(symbols, i)), decorated);
+    struct unpacking symbols;
+    packed_open(json_object_get(native, "exports"), &symbols);
+    packed_next(&symbols);
+    for (struct packed_item symbol; (symbol = packed_next(&symbols)).type == JSON_STRING;) {
+        json_t *paths = exporters_of_symbol(exporters, symbol.text, decorated);
         /* The slices of one file follow each other. */
         if (paths && !json_equal(json_array_get(paths, json_array_size(paths) - 1), path))
             json_array_append(paths, path);

@@ -16,6 +16,8 @@ static json_t *inspect_target(struct fetcher *fetcher, const char *target,
         report = tree_examine_lockfile(fetcher, &source, options, error);
     } else {
         struct request request = examine_request(options);
+        request.sealed =
+            !options->waivers && render_takes_sealed(options->format, options->verbose);
         report = examine_source(fetcher, &source, &request, error);
         json_t *templates = doc_text(report, "artifact.sha256") ? card_templates(report) : NULL;
         if (templates)

@@ -1,6 +1,7 @@
 /* One binary as JSON. Keys that only some formats have are left out where they are empty. */
 #include "formats/base/doc.h"
 #include "formats/base/instant.h"
+#include "formats/base/packed.h"
 #include "inspect/native/natives.h"
 
 static const char *const answers[] = {
@@ -28,6 +29,17 @@ static json_t *set_names(json_t *object, const char *key, const native_names *na
     for (size_t i = 0; i < names->count; i++)
         json_array_append_new(array, doc_string(names->items[i]));
     return array;
+}
+
+/* A large library has some hundred thousand. */
+static void set_exports(json_t *object, const native_names *names)
+{
+    struct buffer out = {0};
+    pack_begin(&out, JSON_ARRAY);
+    for (size_t i = 0; i < names->count; i++)
+        pack_text(&out, names->items[i]);
+    json_object_set_new(object, "exports", pack_end(&out));
+    buffer_free(&out);
 }
 
 static void set_if_any(json_t *object, const char *key, struct bytes text)
@@ -153,7 +165,7 @@ static void describe_linking(json_t *item, const struct native *native)
     set_names(item, "imports", &native->imports);
     if (native->ordinal_imports.count)
         set_names(item, "ordinal_imports", &native->ordinal_imports);
-    set_names(item, "exports", &native->exports);
+    set_exports(item, &native->exports);
     json_object_set_new(item, "capabilities", natives_capabilities(native));
 }
 

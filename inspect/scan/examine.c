@@ -1,6 +1,7 @@
 #include "inspect/scan/examine.h"
 
 #include "formats/base/memory.h"
+#include "formats/base/packed.h"
 #include "inspect/cli/program.h"
 #include "inspect/confine/worker.h"
 #include "inspect/scan/analyses.h"
@@ -90,6 +91,8 @@ json_t *examine_finish(struct examination *examination)
     json_t *report = examination->worker ? worker_finish(examination->worker, error) : NULL;
     if (!report)
         report = report_failure(examination->source, ARCHIVE_PARSER_FAILED, error);
+    if (!examination->request.sealed)
+        packed_unseal_all(report);
     free(examination);
     return report;
 }

@@ -1,5 +1,6 @@
 /* The report's lists of what ends up on disk, and what does not. */
 #include "formats/base/doc.h"
+#include "formats/base/packed.h"
 #include "inspect/scan/analyses.h"
 #include "inspect/scan/rules.h"
 #include "inspect/scan/state.h"
@@ -15,20 +16,27 @@ static void mark_bins_runnable(struct scan *scan)
     }
 }
 
-static json_t *describe(const struct member *member)
+static json_t *describe(struct buffer *out, const struct member *member)
 {
-    json_t *file = json_object();
-    json_object_set_new_nocheck(file, "path", json_string_nocheck(member->path));
-    json_object_set_new_nocheck(file, "size", json_integer((json_int_t)member->size));
-    json_object_set_new_nocheck(file, "mode", json_integer(member->mode));
-    json_object_set_new_nocheck(file, "sha256", digest_to_json(&member->sha256));
-    json_object_set_new_nocheck(file, "kind", json_string_nocheck(kind_name(member->kind)));
-    return file;
+    struct digest_hex hex = digest_to_hex(&member->sha256);
+    pack_begin(out, JSON_OBJECT);
+    PACK_KEY(out, "path");
+    pack_word(out, bytes_str(member->path));
+    PACK_KEY(out, "size");
+    pack_head(out, JSON_INTEGER, member->size);
+    PACK_KEY(out, "mode");
+    pack_head(out, JSON_INTEGER, member->mode);
+    PACK_KEY(out, "sha256");
+    pack_word(out, bytes_str(hex.text));
+    PACK_KEY(out, "kind");
+    pack_word(out, bytes_str(kind_name(member->kind)));
+    return pack_end(out);
 }
 
 static void list_files(struct scan *scan)
 {
     json_t *files = doc_array(scan->report, "files");
+    struct buffer scratch = {0};
     uint64_t total = 0;
     size_t closed = 0;
     const char *first_closed = NULL;
@@ -38,12 +46,13 @@ static void list_files(struct scan *scan)
             first_closed = member->path;
         if (member->depth)
             continue;
-        json_array_append_new(files, describe(member));
+        json_array_append_new(files, describe(&scratch, member));
         total += member->size;
         if (member->mode & (S_ISUID | S_ISGID))
             report_finding(scan->report, &archive_rules[ARCHIVE_SPECIAL_MODE], member->path,
                            "has mode %04o", member->mode);
     }
+    buffer_free(&scratch);
     doc_set_integer(doc_object(scan->report, "artifact"), "unpacked_size", total);
     if (closed)
         report_not_checked(

@@ -68,7 +68,8 @@ static void visit_item(struct item *item, struct bytes data, struct arena *arena
 static bool visit_parcel(struct task *task, unsigned thread)
 {
     struct item *item = (struct item *)task;
-    visit_item(item, bytes_of(item->parcel.data, item->parcel.size), &item->state->arenas[thread]);
+    visit_item(item, bytes_of(item->parcel.data, item->parcel.size),
+               pool_arena(item->state->scan->pool, thread));
     if (!item->parcel.in_ring)
         free(item->parcel.data);
     return false;

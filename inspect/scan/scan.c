@@ -38,7 +38,7 @@ static bool starts_in_package_folder(const struct input *input)
 static void read_source(struct scan *scan, bool as_npm)
 {
     struct scan_state *state = scan->state;
-    struct reader reader = {state, contents_new(&state->arenas[0], NULL, &state->budget)};
+    struct reader reader = {state, contents_new(pool_arena(scan->pool, 0), NULL, &state->budget)};
     state->contents = reader.contents;
     state->as_npm = as_npm;
     state->traits = (struct npm_traits){0};
@@ -169,8 +169,7 @@ static struct scan *scan_new(const struct source *source, const struct request *
     if (fstat(source->fd, &state->opened) == 0 && !source->directory)
         state->input = (struct input){(uint64_t)state->opened.st_size, .read_at = file_read_at,
                                       .handle = source->fd};
-    state->arenas = arena_alloc(&scan->arena, request->jobs, sizeof *state->arenas);
-    state->pool = state->backlog.pool = state->digests.pool = pool_new(request->jobs);
+    scan->pool = state->backlog.pool = state->digests.pool = pool_new(request->jobs);
     state->digests.input = &state->input;
     return scan;
 }
@@ -197,9 +196,7 @@ struct scan *scan_run(const struct source *source, const struct request *request
 
 void scan_free(struct scan *scan)
 {
-    pool_free(scan->state->pool);
-    for (unsigned i = 0; i < scan->request->jobs; i++)
-        arena_free(&scan->state->arenas[i]);
+    pool_free(scan->pool);
     arena_free(&scan->arena);
     free(scan);
 }

@@ -11,6 +11,7 @@
 #include "inspect/cli/options.h"
 #include "inspect/fetch/source.h"
 #include "inspect/model/report.h"
+#include "inspect/scan/pool.h"
 
 /* In the order in which they visit and finish. */
 enum analysis {
@@ -79,6 +80,7 @@ struct request {
     unsigned jobs;     /* 1 starts no thread */
     enum reading reading;
     bool shallow; /* leaves nested archives closed */
+    bool sealed;  /* examine.h gives the report with its bulky parts as packed.h left them */
     /* What was loaded for an analysis before confinement; see examine.h. */
     const void *prepared[ANALYSIS_COUNT];
     /* Optional: sees each member after the analyses, and may use facts[ANALYSIS_COUNT]. */
@@ -98,6 +100,7 @@ struct scan {
     /* The root package.json, parsed by ANALYSIS_PACKAGE's finish; otherwise NULL. */
     json_t *manifest;
     json_t *report;
+    struct pool *pool; /* a finish may give it work */
     struct scan_state *state;
 };
 

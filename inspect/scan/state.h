@@ -13,8 +13,6 @@ struct scan_state {
     struct scan *scan;
     struct stat opened; /* the source, before anything was read */
     struct input input;
-    struct pool *pool;
-    struct arena *arenas; /* one a thread */
     struct backlog backlog;
     struct digests digests;
     struct budget budget;

@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-struct task {
+struct errand {
     struct source source;
     const char *prefix;
     const struct options *options;
@@ -25,9 +25,9 @@ static bool read_whole(const json_t *report, struct error *error)
     return json_is_true(doc_at(report, "complete")) || error_set(error, "it was read only in part");
 }
 
-static void add(json_t *disk, const struct task *task, const char *path, json_t *value)
+static void add(json_t *disk, const struct errand *errand, const char *path, json_t *value)
 {
-    json_t *key = doc_printf("%s/%s", task->prefix, path);
+    json_t *key = doc_printf("%s/%s", errand->prefix, path);
     json_object_set_new(disk, json_string_value(key), value);
     json_decref(key);
 }
@@ -35,27 +35,27 @@ static void add(json_t *disk, const struct task *task, const char *path, json_t 
 /* The worker exits next, so nothing is freed. */
 static json_t *list_folder(void *context, struct error *error)
 {
-    const struct task *task = context;
+    const struct errand *errand = context;
     struct request request = {
-        .options = task->options,
+        .options = errand->options,
         .analyses = ANALYSIS_BIT(ANALYSIS_FILES),
-        .jobs = task->options->jobs,
+        .jobs = errand->options->jobs,
         .shallow = true,
     };
-    const struct scan *scan = scan_run(&task->source, &request);
+    const struct scan *scan = scan_run(&errand->source, &request);
     if (!read_whole(scan->report, error))
         return NULL;
     json_t *disk = json_object();
     for (size_t i = 0; i < scan->members.count; i++)
-        add(disk, task, scan->members.items[i]->path,
+        add(disk, errand, scan->members.items[i]->path,
             digest_to_json(&scan->members.items[i]->sha256));
     for (size_t i = 0; i < scan->links.count; i++)
-        add(disk, task, scan->links.items[i].path,
+        add(disk, errand, scan->links.items[i].path,
             json_pack("{ss}", "link", scan->links.items[i].target));
     size_t i;
     const json_t *skipped;
     json_array_foreach (doc_at(scan->report, "skipped"), i, skipped)
-        add(disk, task, doc_text(skipped, "path"), json_null());
+        add(disk, errand, doc_text(skipped, "path"), json_null());
     return disk;
 }
 
@@ -65,8 +65,8 @@ bool disk_read(json_t *disk, const char *path, const char *prefix, const struct 
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return error_set(error, "%s: %s", path, strerror(errno));
-    struct task task = {{(char *)path, (char *)path, fd, .directory = true}, prefix, options};
-    json_t *found = worker_run(&(struct job){list_folder, &task, {fd}, 1, true}, error);
+    struct errand errand = {{(char *)path, (char *)path, fd, .directory = true}, prefix, options};
+    json_t *found = worker_run(&(struct job){list_folder, &errand, {fd}, 1, true}, error);
     close(fd);
     if (!found)
         return error_prefix(error, "%s", path);

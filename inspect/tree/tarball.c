@@ -4,7 +4,7 @@
 #include "formats/base/text.h"
 #include "inspect/scan/scan.h"
 
-struct task {
+struct errand {
     const struct source *source;
     const struct options *options;
 };
@@ -88,24 +88,24 @@ static json_t *read_tarball(void *context, struct error *error)
     static const char *const of_package[] = {"name",       "version",         "license",
                                              "bins",       "install_scripts", "bundled",
                                              "shrinkwrap", "implicit_build",  NULL};
-    const struct task *task = context;
-    bool inspects = task->options->command == COMMAND_INSPECT;
+    const struct errand *errand = context;
+    bool inspects = errand->options->command == COMMAND_INSPECT;
     (void)error;
     struct request request = {
-        .options = task->options,
+        .options = errand->options,
         .analyses = ANALYSIS_BIT(ANALYSIS_PACKAGE),
         .jobs = 1,
         .reading = READING_NPM,
         .shallow = !inspects,
-        .visitor = task->options->installed ? digest_repaired : NULL,
+        .visitor = errand->options->installed ? digest_repaired : NULL,
     };
-    struct scan *scan = scan_run(task->source, &request);
+    struct scan *scan = scan_run(errand->source, &request);
     json_t *result = pick(scan->report, of_report);
     if (scan->manifest)
         json_object_set_new(result, "package", pick(doc_at(scan->report, "package"), of_package));
     if (inspects)
         add_natives(scan, result);
-    if (task->options->installed)
+    if (errand->options->installed)
         add_files(scan, result);
     return result;
 }
@@ -113,6 +113,6 @@ static json_t *read_tarball(void *context, struct error *error)
 struct worker *tarball_start(const struct source *source, const struct options *options,
                              struct error *error)
 {
-    struct task task = {source, options};
-    return worker_start(&(struct job){read_tarball, &task, {source->fd}, 1}, error);
+    struct errand errand = {source, options};
+    return worker_start(&(struct job){read_tarball, &errand, {source->fd}, 1}, error);
 }

@@ -1,5 +1,6 @@
 /* What the package's declarations and headers offer. */
 #include "formats/base/doc.h"
+#include "formats/base/packed.h"
 #include "formats/code/member_row.h"
 #include "reports/views/views.h"
 
@@ -27,8 +28,8 @@ static void count_entry(struct totals *totals, const json_t *entry)
     totals->unresolved += json_array_size(json_object_get(entry, "unresolved"));
     for (size_t i = 0; i < json_array_size(exports); i++) {
         const json_t *export = json_array_get(exports, i);
-        totals->deprecated += json_object_get(export, "deprecated") != NULL;
-        totals->unresolved += doc_text_is(export, "kind", "unresolved");
+        totals->deprecated += packed_field(export, "deprecated").type != PACKED_END;
+        totals->unresolved += bytes_is(packed_field(export, "kind").text, "unresolved");
     }
 }
 

@@ -1,0 +1,62 @@
+/*
+ * JSON values as one run of bytes. A large report has millions of small values, and as jansson's
+ * they cost more than the parsing that they record. So a bulky array or object can be written in
+ * this form and sealed in a jansson string, which no other string resembles because it is not
+ * UTF-8. docs/architecture.md says where a report has them.
+ */
+#pragma once
+
+#include "formats/base/buffer.h"
+
+#include <jansson.h>
+
+/* Writing. An object's items are its keys and values in turn. */
+
+/* Empties `out` and opens the outermost array or object. */
+void pack_begin(struct buffer *out, json_type container);
+/* Closes that, and gives it as a new sealed value. */
+json_t *pack_end(struct buffer *out);
+void pack_open(struct buffer *out, json_type container);
+void pack_close(struct buffer *out);
+/* What is ill-formed becomes U+FFFD. */
+void pack_text(struct buffer *out, struct bytes text);
+/* Text that is known to be well-formed, such as a key. */
+void pack_word(struct buffer *out, struct bytes text);
+/* Any item but a container's end. A string's `number` is its size, and its bytes must follow. */
+void pack_head(struct buffer *out, json_type type, uint64_t number);
+
+#define PACK_KEY(out, literal) pack_word(out, BYTES(literal))
+
+/* Reading, of bytes that need not be sound. */
+
+enum { PACKED_END = JSON_NULL + 1 };
+
+struct packed_item {
+    unsigned type;   /* a json_type, or PACKED_END */
+    uint64_t number; /* an integer, or the bits of a real */
+    struct bytes text;
+};
+
+struct unpacking {
+    struct bytes rest;
+    /* Optional. Makes `rest` longer, and may move it. False if there is no more. */
+    bool (*extend)(struct unpacking *unpacking);
+    size_t depth;
+    bool failed; /* cut short, malformed or too deep */
+};
+
+/* False for an ordinary value. */
+bool packed_open(const json_t *value, struct unpacking *unpacking);
+/* After a failure, PACKED_END for ever. `text` lasts until `rest` moves. */
+struct packed_item packed_next(struct unpacking *unpacking);
+/* The same, but also moves past all that a container holds. */
+struct packed_item packed_skip(struct unpacking *unpacking);
+/* The next value, with all that it holds; NULL at a container's end or on failure. */
+json_t *packed_value(struct unpacking *unpacking);
+
+/* The type and text under `key` in an object, sealed or ordinary; PACKED_END if it has none. */
+struct packed_item packed_field(const json_t *object, const char *key);
+/* A new reference to `value`, or to the ordinary value that is sealed in it. */
+json_t *packed_unseal(json_t *value);
+/* Replaces every sealed value inside `container`. */
+void packed_unseal_all(json_t *container);
