@@ -57,9 +57,8 @@ bool digest_kind_named(struct bytes name, enum digest_kind *kind)
     return false;
 }
 
-struct hasher *hasher_new(enum digest_kind kind)
+static struct hasher *start(struct hasher *hasher, enum digest_kind kind)
 {
-    struct hasher *hasher = memory_alloc(sizeof *hasher);
     hasher->kind = kind;
     if (kind == DIGEST_MD5)
         MD5_Init(&hasher->md5);
@@ -74,6 +73,11 @@ struct hasher *hasher_new(enum digest_kind kind)
     return hasher;
 }
 
+struct hasher *hasher_new(enum digest_kind kind)
+{
+    return start(memory_alloc(sizeof(struct hasher)), kind);
+}
+
 void hasher_add(struct hasher *hasher, struct bytes data)
 {
     if (hasher->kind == DIGEST_MD5)
@@ -86,7 +90,7 @@ void hasher_add(struct hasher *hasher, struct bytes data)
         SHA512_Update(&hasher->sha512, data.data, data.size);
 }
 
-struct digest hasher_finish(struct hasher *hasher)
+static struct digest result_of(struct hasher *hasher)
 {
     struct digest digest = {.kind = hasher->kind};
     if (hasher->kind == DIGEST_MD5)
@@ -97,15 +101,21 @@ struct digest hasher_finish(struct hasher *hasher)
         SHA256_Final(digest.value, &hasher->sha256);
     else
         SHA512_Final(digest.value, &hasher->sha512);
+    return digest;
+}
+
+struct digest hasher_finish(struct hasher *hasher)
+{
+    struct digest digest = result_of(hasher);
     free(hasher);
     return digest;
 }
 
 struct digest digest_of(enum digest_kind kind, struct bytes data)
 {
-    struct hasher *hasher = hasher_new(kind);
-    hasher_add(hasher, data);
-    return hasher_finish(hasher);
+    struct hasher hasher;
+    hasher_add(start(&hasher, kind), data);
+    return result_of(&hasher);
 }
 
 struct bytes digest_bytes(const struct digest *digest)

@@ -154,6 +154,21 @@ json_t *packed_value(struct unpacking *in)
     }
 }
 
+json_t *packed_with_first(const json_t *sealed, struct bytes text)
+{
+    struct unpacking in;
+    struct buffer out = {0};
+    packed_open(sealed, &in);
+    pack_begin(&out, packed_next(&in).type);
+    pack_word(&out, packed_next(&in).text);
+    pack_text(&out, text);
+    packed_skip(&in);
+    buffer_add(&out, bytes_first(in.rest, in.rest.size - SHORT_HEAD));
+    json_t *copy = pack_end(&out);
+    buffer_free(&out);
+    return copy;
+}
+
 struct packed_item packed_field(const json_t *object, const char *key)
 {
     struct unpacking in;

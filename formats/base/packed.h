@@ -25,7 +25,13 @@ void pack_word(struct buffer *out, struct bytes text);
 /* Any item but a container's end. A string's `number` is its size, and its bytes must follow. */
 void pack_head(struct buffer *out, json_type type, uint64_t number);
 
-#define PACK_KEY(out, literal) pack_word(out, BYTES(literal))
+/* A literal key, alone or with its value. */
+#define PACK_KEY(out, key) pack_word(out, BYTES(key))
+#define PACK_AT(out, key, type, number) (PACK_KEY(out, key), pack_head(out, type, number))
+#define PACK_TEXT_AT(out, key, text) (PACK_KEY(out, key), pack_text(out, text))
+
+/* A new copy of a sealed object that was made here, with other text as its first value. */
+json_t *packed_with_first(const json_t *sealed, struct bytes text);
 
 /* Reading, of bytes that need not be sound. */
 

@@ -168,6 +168,11 @@ bool anatomy_read(struct arena *arena, const struct declaration *declaration,
            limit_allows(LIMIT_EXPORTS, anatomy->fields.count, error);
 }
 
+bool anatomy_has_strings(struct bytes type)
+{
+    return bytes_until(type, '"').size < type.size || bytes_until(type, '\'').size < type.size;
+}
+
 /* Takes one alternative, and keeps it if nothing is attached to it. */
 static void read_alternative(struct arena *arena, struct lexer *lexer, struct alternatives *found)
 {

@@ -1,8 +1,10 @@
 #include "formats/code/member_row.h"
 
 #include "formats/base/memory.h"
+#include "formats/base/packed.h"
+#include "formats/code/search.h"
 
-enum { LONGEST_NUMBER = 20, USUAL_ROW = 512 };
+enum { LONGEST_NUMBER = 20, COLUMNS = 7 };
 
 void member_row_add_column(struct buffer *out, struct bytes text)
 {
@@ -23,31 +25,28 @@ static struct bytes decimal(uint8_t digits[LONGEST_NUMBER], uint64_t number)
     return bytes_of(digits + start, LONGEST_NUMBER - start);
 }
 
-json_t *member_row_write(const struct member_row *row)
+struct bytes member_row_write(struct buffer *scratch, const struct member_row *row)
 {
     uint8_t digits[LONGEST_NUMBER];
-    const struct bytes columns[] = {row->name,      row->kind, decimal(digits, row->line),
-                                    row->signature, row->doc,  row->deprecated,
-                                    row->path};
+    const struct bytes columns[COLUMNS] = {row->name,      row->kind, decimal(digits, row->line),
+                                           row->signature, row->doc,  row->deprecated,
+                                           row->path};
     size_t count = COUNT_OF(columns);
     while (count > 1 && !columns[count - 1].size && !row->values.size)
         count--;
-    struct buffer out = {0};
-    buffer_reserve(&out, USUAL_ROW);
+    scratch->size = 0;
     for (size_t i = 0; i < count; i++)
-        member_row_add_column(&out, columns[i]);
-    buffer_add(&out, row->values);
-    json_t *string = doc_string(bytes_from(buffer_bytes(&out), 1));
-    buffer_free(&out);
-    return string;
+        member_row_add_column(scratch, columns[i]);
+    buffer_add(scratch, row->values);
+    return bytes_from(buffer_bytes(scratch), 1);
 }
 
-struct member_row member_row_read(const json_t *string)
+struct member_row member_row_read(struct bytes text)
 {
-    struct member_row row = {.values = doc_bytes(string)};
+    struct member_row row = {.values = text};
     struct bytes line;
-    struct bytes *columns[] = {&row.name, &row.kind,       &line,    &row.signature,
-                               &row.doc,  &row.deprecated, &row.path};
+    struct bytes *columns[COLUMNS] = {&row.name, &row.kind,       &line,    &row.signature,
+                                      &row.doc,  &row.deprecated, &row.path};
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         struct bytes rest = bytes_from(row.values, i > 0);
         *columns[i] = bytes_until(rest, '\t');
@@ -58,37 +57,51 @@ struct member_row member_row_read(const json_t *string)
     return row;
 }
 
-static void set_text(json_t *object, const char *key, struct bytes text)
+bool member_row_has_values(struct bytes text)
 {
-    json_object_set_new_nocheck(object, key, doc_string(text));
+    return search_count(text, '\t') >= COLUMNS;
 }
 
-void member_row_annotate(const struct member_row *row, json_t *object)
+static void pack_values(struct buffer *out, struct bytes rest)
 {
+    PACK_KEY(out, "values");
+    pack_open(out, JSON_ARRAY);
+    while (bytes_consume(&rest, BYTES("\t"))) {
+        struct bytes value = bytes_until(rest, '\t');
+        pack_text(out, value);
+        rest = bytes_from(rest, value.size);
+    }
+    pack_close(out);
+}
+
+void member_row_pack(struct buffer *out, const struct member_row *row)
+{
+    pack_begin(out, JSON_OBJECT);
+    PACK_TEXT_AT(out, "name", row->name);
+    PACK_TEXT_AT(out, "kind", row->kind);
+    PACK_TEXT_AT(out, "signature", row->signature);
     if (row->doc.size)
-        set_text(object, "doc", row->doc);
+        PACK_TEXT_AT(out, "doc", row->doc);
     if (bytes_is(row->deprecated, MEMBER_ROW_NO_REASON))
-        json_object_set_new_nocheck(object, "deprecated", json_true());
+        PACK_AT(out, "deprecated", JSON_TRUE, 0);
     else if (row->deprecated.size)
-        set_text(object, "deprecated", row->deprecated);
+        PACK_TEXT_AT(out, "deprecated", row->deprecated);
+    if (row->path.size)
+        PACK_TEXT_AT(out, "path", row->path);
+    if (row->line)
+        PACK_AT(out, "line", JSON_INTEGER, row->line > INT64_MAX ? INT64_MAX : row->line);
+    if (row->values.size)
+        pack_values(out, row->values);
 }
 
 json_t *member_row_object(const struct member_row *row)
 {
-    json_t *object = json_object();
-    set_text(object, "name", row->name);
-    set_text(object, "kind", row->kind);
-    set_text(object, "signature", row->signature);
-    member_row_annotate(row, object);
-    if (row->path.size)
-        set_text(object, "path", row->path);
-    if (row->line)
-        doc_set_integer(object, "line", row->line);
-    for (struct bytes rest = row->values; bytes_consume(&rest, BYTES("\t"));) {
-        struct bytes value = bytes_until(rest, '\t');
-        json_array_append_new(doc_array(object, "values"), doc_string(value));
-        rest = bytes_from(rest, value.size);
-    }
+    struct buffer out = {0};
+    member_row_pack(&out, row);
+    json_t *sealed = pack_end(&out);
+    json_t *object = packed_unseal(sealed);
+    json_decref(sealed);
+    buffer_free(&out);
     return object;
 }
 
@@ -97,7 +110,7 @@ json_t *member_row_objects(struct arena *arena, const json_t *export)
     const json_t *members = json_object_get(export, "members");
     json_t *objects = doc_adopt(arena, json_array());
     for (size_t i = 0; i < json_array_size(members); i++) {
-        struct member_row row = member_row_read(json_array_get(members, i));
+        struct member_row row = member_row_read(doc_bytes(json_array_get(members, i)));
         json_array_append_new(objects, member_row_object(&row));
     }
     return objects;

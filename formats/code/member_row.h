@@ -19,13 +19,14 @@ struct member_row {
 
 /* Appends a tab and `text`, in which tabs become spaces. */
 void member_row_add_column(struct buffer *out, struct bytes text);
-/* A new string. */
-json_t *member_row_write(const struct member_row *row);
-/* Views into `string`. */
-struct member_row member_row_read(const json_t *string);
-/* A new object with the keys that an export has. Those that do not apply are left out. */
+/* The row as text, which lasts until `scratch` next changes. */
+struct bytes member_row_write(struct buffer *scratch, const struct member_row *row);
+/* Views into `text`. */
+struct member_row member_row_read(struct bytes text);
+bool member_row_has_values(struct bytes text);
+/* Begins a packed object with the keys that an export has, less those that do not apply. */
+void member_row_pack(struct buffer *out, const struct member_row *row);
+/* The same as a new ordinary object. */
 json_t *member_row_object(const struct member_row *row);
-/* Sets `doc` and `deprecated`, where the row has them. */
-void member_row_annotate(const struct member_row *row, json_t *object);
 /* The `members` of an export, as objects. The arena owns the array. */
 json_t *member_row_objects(struct arena *arena, const json_t *export);

@@ -10,6 +10,7 @@ struct program_file {
     struct outline outline;
     struct symbol module;
     struct map imports; /* from specifier to file, for those in the package */
+    const struct error *problem;
 };
 
 void program_complain(struct program *program, const char *path, const struct error *error)
@@ -46,38 +47,56 @@ static struct symbol *symbol_in(struct arena *arena, struct map *map, struct byt
     return *slot;
 }
 
-static struct symbol *symbol_in_table(struct arena *arena, struct symbol_table *table,
-                                      struct bytes name)
+static struct space *space_of(struct arena *arena, struct symbol *symbol)
 {
-    struct symbol *symbol = symbol_in(arena, &table->by_name, name);
-    if (table->by_name.count > table->list.count)
-        *LIST_PUSH(arena, &table->list) = (struct named_symbol){name, symbol};
-    return symbol;
+    if (!symbol->space)
+        symbol->space = ARENA_NEW(arena, struct space);
+    return symbol->space;
 }
 
-static void bind(struct program *program, struct scope *scope, struct symbol *owner)
+const struct map *program_own(const struct symbol *symbol)
 {
-    struct arena *arena = program->resolver->arena;
+    static const struct map nothing;
+    return symbol->space ? &symbol->space->own.by_name : &nothing;
+}
+
+static bool is_exported(const struct declaration *declaration, bool implied)
+{
+    return !declaration->is_default &&
+           (declaration->exported || (implied && declaration->kind != DECLARED_ALIAS));
+}
+
+/* Touches nothing but `scope`, `owner` and what is inside them. */
+static void bind(const struct program *program, struct arena *arena, struct scope *scope,
+                 struct symbol *owner)
+{
+    struct space *space = space_of(arena, owner);
+    bool implied = scope->exports_all || owner == &program->global;
     scope->owner = owner;
-    owner->all = NULL;
-    *LIST_PUSH(arena, &owner->bodies) = scope;
+    space->all = NULL;
+    *LIST_PUSH(arena, &space->bodies) = scope;
+
+    size_t exported = 0;
+    for (size_t i = 0; i < scope->declarations.count; i++)
+        exported += is_exported(scope->declarations.items[i], implied);
+    map_reserve(arena, &space->own.by_name, exported);
+    map_reserve(arena, &scope->locals, scope->declarations.count - exported);
+
     for (size_t i = 0; i < scope->declarations.count; i++) {
         const struct declaration *declaration = scope->declarations.items[i];
-        bool implied = scope->exports_all || owner == &program->global;
-        bool exported = declaration->exported || (implied && declaration->kind != DECLARED_ALIAS);
-        struct symbol *symbol = exported && !declaration->is_default
-                                    ? symbol_in_table(arena, &owner->own, declaration->name)
-                                    : symbol_in(arena, &scope->locals, declaration->name);
+        struct symbol *symbol = symbol_in(
+            arena, is_exported(declaration, implied) ? &space->own.by_name : &scope->locals,
+            declaration->name);
         symbol->is_alias = declaration->kind >= DECLARED_ALIAS &&
                            (symbol->is_alias || !symbol->declarations.count);
         *LIST_PUSH(arena, &symbol->declarations) = declaration;
         if (declaration->is_default) {
-            struct symbol *exposed = symbol_in_table(arena, &owner->own, BYTES("default"));
+            struct symbol *exposed = symbol_in(arena, &space->own.by_name, BYTES("default"));
             *LIST_PUSH(arena, &exposed->declarations) = declaration;
             exposed->target = symbol;
         }
         if (declaration->body)
-            bind(program, declaration->body, symbol);
+            bind(program, arena, declaration->body, symbol);
     }
 }
 
@@ -94,7 +113,7 @@ static struct program_file *file_at(struct program *program, const char *path)
     if (!*slot) {
         struct program_file *file = ARENA_NEW(arena, struct program_file);
         file->outline.path = path;
-        *LIST_PUSH(arena, &program->queue) = *slot = file;
+        *slot = file;
     }
     return *slot;
 }
@@ -104,16 +123,33 @@ void program_add(struct program *program, const char *path)
     file_at(program, path);
 }
 
-/*
- * Most files are only imported, and no name in them is ever asked for, so this is done on demand.
- */
-static struct symbol *module_of(struct program *program, struct program_file *file)
+static struct program_file *file_numbered(const struct program *program, size_t number)
 {
-    if (!file || !file->outline.is_module)
-        return NULL;
-    if (!file->outline.top.owner)
-        bind(program, &file->outline.top, &file->module);
-    return &file->module;
+    return program->files.entries[number].value;
+}
+
+static struct symbol *module_of(struct program_file *file)
+{
+    return file && file->module.space ? &file->module : NULL;
+}
+
+const char *program_waiting(const struct program *program, size_t index)
+{
+    return index < program->files.count - program->taken &&
+                   program->names <= limit_of(LIMIT_EXPORTS)
+               ? file_numbered(program, program->taken + index)->outline.path
+               : NULL;
+}
+
+void program_read(const struct program *program, size_t index, struct arena *arena,
+                  struct bytes text)
+{
+    struct program_file *file = file_numbered(program, program->taken + index);
+    struct error error;
+    if (!outline_read(arena, file->outline.path, text, &file->outline, &error))
+        file->problem = memcpy(ARENA_NEW(arena, struct error), &error, sizeof error);
+    if (file->outline.is_module)
+        bind(program, arena, &file->outline.top, &file->module);
 }
 
 static void add_import(struct program *program, struct program_file *file, struct bytes specifier)
@@ -125,28 +161,25 @@ static void add_import(struct program *program, struct program_file *file, struc
         *map_slot(program->resolver->arena, &file->imports, specifier) = file_at(program, path);
 }
 
-static void load(struct program *program, struct program_file *file)
+static void take(struct program *program, struct program_file *file)
 {
     struct resolver *resolver = program->resolver;
     struct outline *outline = &file->outline;
-    struct error error;
+    struct arena *arena = resolver->arena;
     const char *path = outline->path;
-    if (!outline_read(resolver->arena, path, resolver->read(resolver->context, path), outline,
-                      &error))
-        program_complain(program, path, &error);
+    if (file->problem)
+        program_complain(program, path, file->problem);
 
     if (!outline->is_module)
-        bind(program, &outline->top, &program->global);
-    else if (outline->ambients.count)
-        module_of(program, file);
+        bind(program, arena, &outline->top, &program->global);
     for (size_t i = 0; i < outline->ambients.count; i++) {
         struct scope *scope = outline->ambients.items[i];
         if (augments(scope))
             add_import(program, file, scope->name);
         else if (scope->name.size)
-            bind(program, scope, symbol_in_table(resolver->arena, &program->ambient, scope->name));
+            bind(program, arena, scope, symbol_in(arena, &program->ambient, scope->name));
         else
-            bind(program, scope, &program->global);
+            bind(program, arena, scope, &program->global);
     }
     for (size_t i = 0; i < outline->references.count; i++) {
         const char *referenced = resolver_reference(resolver, path, outline->references.items[i]);
@@ -155,61 +188,63 @@ static void load(struct program *program, struct program_file *file)
     }
     for (size_t i = 0; i < outline->imports.count; i++)
         add_import(program, file, outline->imports.items[i]);
-    program_spend(program, outline->top.declarations.count + outline->imports.count);
+    program_spend(program, 1 + outline->top.declarations.count + outline->imports.count);
+}
+
+void program_take(struct program *program, size_t count)
+{
+    for (; count && program_spend(program, 0); count--)
+        take(program, file_numbered(program, program->taken++));
 }
 
 /* Modules */
 
 struct symbol *program_module(struct program *program, const char *path)
 {
-    struct program_file *file = map_get(&program->files, bytes_str(path));
-    return module_of(program, file);
+    return module_of(map_get(&program->files, bytes_str(path)));
 }
 
 static struct symbol *module_named(struct program *program, const struct scope *scope,
                                    struct bytes specifier)
 {
     struct symbol *ambient =
-        module_path_is_relative(specifier) ? NULL : map_get(&program->ambient.by_name, specifier);
+        module_path_is_relative(specifier) ? NULL : map_get(&program->ambient, specifier);
     if (ambient)
         return ambient;
     /* An outline is the first member of its file. */
-    struct program_file *file =
-        map_get(&((struct program_file *)scope->outline)->imports, specifier);
-    return module_of(program, file);
+    return module_of(map_get(&((struct program_file *)scope->outline)->imports, specifier));
 }
 
 struct symbol *program_assigned(struct program *program, struct symbol *module)
 {
-    struct symbol *assigned = map_get(&module->own.by_name, BYTES(OUTLINE_ASSIGNED));
+    struct symbol *assigned = map_get(program_own(module), BYTES(OUTLINE_ASSIGNED));
     return assigned ? program_resolve(program, assigned) : NULL;
 }
 
 void program_link(struct program *program)
 {
-    for (; program->loaded < program->queue.count && program_spend(program, 1); program->loaded++)
-        load(program, program->queue.items[program->loaded]);
-    for (size_t i = 0; i < program->loaded; i++) {
-        const struct outline *outline = &program->queue.items[i]->outline;
+    for (size_t i = 0; i < program->taken; i++) {
+        const struct outline *outline = &file_numbered(program, i)->outline;
         for (size_t j = 0; j < outline->ambients.count; j++) {
             struct scope *scope = outline->ambients.items[j];
             struct symbol *module =
                 augments(scope) ? module_named(program, scope, scope->name) : NULL;
             struct symbol *assigned = module ? program_assigned(program, module) : NULL;
             if (module)
-                bind(program, scope, assigned && !assigned->is_alias ? assigned : module);
+                bind(program, program->resolver->arena, scope,
+                     assigned && !assigned->is_alias ? assigned : module);
         }
     }
 }
 
 /* A stack of the modules that a walk through `export *` has still to visit. */
 struct pending {
-    struct symbol *module;
+    struct space *module;
     struct pending *below;
 };
 
 /* Backwards, so that the first `export *` comes off the stack first, and its names win. */
-static struct pending *push_stars(struct program *program, const struct symbol *module,
+static struct pending *push_stars(struct program *program, const struct space *module,
                                   struct pending *top, struct symbol_table *all)
 {
     struct arena *arena = program->resolver->arena;
@@ -217,8 +252,9 @@ static struct pending *push_stars(struct program *program, const struct symbol *
         const struct scope *scope = module->bodies.items[i];
         for (size_t j = scope->stars.count;
              j-- && program_spend_on(program, scope->stars.items[j]);) {
-            struct pending next = {module_named(program, scope, scope->stars.items[j]), top};
-            if (next.module)
+            struct symbol *named = module_named(program, scope, scope->stars.items[j]);
+            struct pending next = {named ? named->space : NULL, top};
+            if (named)
                 *(top = ARENA_NEW(arena, struct pending)) = next;
             else
                 *LIST_PUSH(arena, &all->unresolved) = scope->stars.items[j];
@@ -227,36 +263,38 @@ static struct pending *push_stars(struct program *program, const struct symbol *
     return top;
 }
 
-static void add_names(struct program *program, struct symbol_table *all,
-                      const struct symbol *module, bool with_default)
+static void add_names(struct program *program, struct symbol_table *all, const struct space *module,
+                      bool with_default)
 {
     struct arena *arena = program->resolver->arena;
-    for (size_t i = 0; i < module->own.list.count; i++) {
-        struct named_symbol export = module->own.list.items[i];
+    for (size_t i = 0; i < module->own.by_name.count; i++) {
+        struct named_symbol export = program_symbol_at(&module->own.by_name, i);
         if (!program_spend_on(program, export.name))
             return;
         if (!with_default && bytes_is(export.name, "default"))
             continue;
         void **slot = map_slot(arena, &all->by_name, export.name);
-        if (!*slot)
-            *LIST_PUSH(arena, &all->list) = export;
         *slot = *slot ? *slot : export.symbol;
     }
 }
 
 const struct symbol_table *program_exports(struct program *program, struct symbol *symbol)
 {
-    if (symbol->all)
-        return symbol->all;
-    struct symbol_table *all = ARENA_NEW(program->resolver->arena, struct symbol_table);
-    struct pending *top = push_stars(program, symbol, NULL, all);
-    if (!top && !all->unresolved.count)
-        return symbol->all = &symbol->own;
+    static const struct symbol_table nothing;
+    struct space *space = symbol->space;
+    if (!space || space->all)
+        return space ? space->all : &nothing;
+    struct symbol_table found = {0};
+    struct pending *top = push_stars(program, space, NULL, &found);
+    if (!top && !found.unresolved.count)
+        return space->all = &space->own;
 
-    symbol->visit = ++program->walks;
-    add_names(program, all, symbol, true);
+    struct symbol_table *all = ARENA_NEW(program->resolver->arena, struct symbol_table);
+    *all = found;
+    space->visit = ++program->walks;
+    add_names(program, all, space, true);
     while (top) {
-        struct symbol *module = top->module;
+        struct space *module = top->module;
         top = top->below;
         if (module->visit == program->walks)
             continue;
@@ -264,7 +302,7 @@ const struct symbol_table *program_exports(struct program *program, struct symbo
         add_names(program, all, module, false);
         top = push_stars(program, module, top, all);
     }
-    return symbol->all = all;
+    return space->all = all;
 }
 
 /* Names */
@@ -272,7 +310,7 @@ const struct symbol_table *program_exports(struct program *program, struct symbo
 static struct symbol *export_named(struct program *program, struct symbol *symbol,
                                    struct bytes name)
 {
-    struct symbol *own = map_get(&symbol->own.by_name, name);
+    struct symbol *own = map_get(program_own(symbol), name);
     return own ? own : map_get(&program_exports(program, symbol)->by_name, name);
 }
 
@@ -282,13 +320,13 @@ static struct symbol *visible(struct program *program, const struct scope *scope
         struct symbol *symbol = map_get(&scope->locals, name);
         if (symbol)
             return symbol;
-        symbol = scope->owner ? map_get(&scope->owner->own.by_name, name) : NULL;
+        symbol = scope->owner ? map_get(program_own(scope->owner), name) : NULL;
         if (symbol && (symbol->declarations.count > 1 ||
                        symbol->declarations.items[0]->kind != DECLARED_REEXPORT))
             return symbol;
     }
     return bytes_is(name, "globalThis") ? &program->global
-                                        : map_get(&program->global.own.by_name, name);
+                                        : map_get(program_own(&program->global), name);
 }
 
 struct symbol *program_lookup(struct program *program, const struct scope *scope, struct bytes name)

@@ -11,43 +11,62 @@ struct named_symbol {
 
 struct symbol_table {
     struct map by_name;
-    LIST_OF(struct named_symbol) list;
     LIST_OF(struct bytes) unresolved; /* modules of `export *` that are not in the package */
+};
+
+/* The inside of a module or namespace. */
+struct space {
+    LIST_OF(struct scope *) bodies; /* at least one */
+    struct symbol_table own;        /* what those export, without `export *` */
+    struct symbol_table *all;       /* see program_exports */
+    size_t visit;                   /* the latest walk that came by */
 };
 
 /* A module, or all that one scope declares under one name. */
 struct symbol {
     LIST_OF(const struct declaration *) declarations;
     bool is_alias;                   /* they only import or re-export */
-    LIST_OF(struct scope *) bodies;  /* of a module or namespace */
-    struct symbol_table own;         /* what those export, without `export *` */
-    struct symbol_table *all;        /* see program_exports */
+    struct space *space;             /* NULL unless it is a module or namespace */
     struct symbol *target;           /* see program_resolve */
-    size_t visit;                    /* the latest walk that came by */
     struct description *description; /* the caller's */
 };
+
+/* In a map of symbols by name, in the order declared. */
+static inline struct named_symbol program_symbol_at(const struct map *symbols, size_t index)
+{
+    return (struct named_symbol){symbols->entries[index].key, symbols->entries[index].value};
+}
+
+/* What a symbol exports by name, without `export *`. */
+const struct map *program_own(const struct symbol *symbol);
 
 struct program_problem {
     const char *path; /* NULL for the package as a whole */
     const char *message;
 };
 
-/* Zeroed but for `resolver`, whose arena holds everything. */
+/* Zeroed but for `resolver`, whose arena holds all but what program_read makes. */
 struct program {
     struct resolver *resolver;
     struct symbol global;
-    struct symbol_table ambient; /* `declare module "name"` */
+    struct map ambient; /* `declare module "name"` */
     LIST_OF(struct program_problem) problems;
 
-    struct map files;
-    LIST_OF(struct program_file *) queue;
-    size_t loaded, walks, depth;
+    struct map files; /* by path; the first `taken` have been read */
+    size_t taken, walks, depth;
     uint64_t names;
     bool too_deep;
 };
 
-/* Name every entry's file, then link once, then ask. */
+/* Add every entry's file. Read and take files while any wait. Then link once, then ask. */
 void program_add(struct program *program, const char *path);
+/* The path of a file that waits, counted from the first that does; NULL past the last. */
+const char *program_waiting(const struct program *program, size_t index);
+/* Threads may read different files at once. `arena` and `text` must outlast the program. */
+void program_read(const struct program *program, size_t index, struct arena *arena,
+                  struct bytes text);
+/* Takes in the first `count`, which have been read. The files that they import now wait too. */
+void program_take(struct program *program, size_t count);
 void program_link(struct program *program);
 
 /* The module that an added file is; NULL if the file only declares globals and ambient modules. */

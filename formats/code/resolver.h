@@ -12,7 +12,7 @@ struct resolver {
     LIST_OF(const char *) paths; /* of every TypeScript file and inner package.json, sorted */
     /* The lasting path of the file, or NULL if the package has none such. */
     const char *(*find)(void *context, struct bytes path);
-    /* The text of one of `paths`, which lasts as long as the arena. */
+    /* The text of an inner package.json, which lasts as long as the arena. */
     struct bytes (*read)(void *context, const char *path);
     void *context;
 

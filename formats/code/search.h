@@ -58,3 +58,38 @@ static inline size_t search_pair(struct bytes text, size_t at, uint8_t first, ui
             return at;
     return text.size;
 }
+
+/* The sum of a block's bytes. */
+static inline size_t search_sum(search_block block)
+{
+#ifdef __SSE2__
+    __m128i halves = _mm_sad_epu8((__m128i)block, _mm_setzero_si128());
+    return (size_t)_mm_cvtsi128_si32(halves) + (size_t)_mm_extract_epi16(halves, 4);
+#else
+    size_t sum = 0;
+    for (size_t i = 0; i < sizeof block; i++)
+        sum += block[i];
+    return sum;
+#endif
+}
+
+static inline size_t search_count(struct bytes text, uint8_t byte)
+{
+    static const search_block places = {15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0};
+    size_t count = 0;
+    size_t at = 0;
+    search_block block;
+    if (text.size < sizeof block) {
+        for (; at < text.size; at++)
+            count += text.data[at] == byte;
+        return count;
+    }
+    for (; at + sizeof block <= text.size; at += sizeof block) {
+        memcpy(&block, text.data + at, sizeof block);
+        count += search_sum((search_block)(block == byte) & 1);
+    }
+    /* The last block overlaps what has been counted. */
+    memcpy(&block, text.data + text.size - sizeof block, sizeof block);
+    return count +
+           search_sum((search_block)((block == byte) & (places < (uint8_t)(text.size - at))) & 1);
+}

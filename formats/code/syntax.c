@@ -338,30 +338,11 @@ bool syntax_is_one_of(struct bytes word, const char *words)
     return false;
 }
 
-static size_t count_line_ends(struct bytes text)
-{
-    size_t count = 0;
-    size_t at = 0;
-    for (search_block block; at + sizeof block <= text.size;) {
-        search_block sums = {0};
-        for (int round = 0; round < UINT8_MAX && at + sizeof block <= text.size; round++) {
-            memcpy(&block, text.data + at, sizeof block);
-            sums -= (search_block)(block == '\n');
-            at += sizeof block;
-        }
-        for (size_t i = 0; i < sizeof sums; i++)
-            count += sums[i];
-    }
-    for (; at < text.size; at++)
-        count += text.data[at] == '\n';
-    return count;
-}
-
 size_t syntax_line(struct line_counter *counter, const uint8_t *place)
 {
     if (place > counter->rest.data) {
         size_t distance = (size_t)(place - counter->rest.data);
-        counter->line += count_line_ends(bytes_first(counter->rest, distance));
+        counter->line += search_count(bytes_first(counter->rest, distance), '\n');
         counter->rest = bytes_from(counter->rest, distance);
     }
     return counter->line;

@@ -16,6 +16,7 @@ struct api_facts {
 
 /* Sets text aside until a finish. Beyond some megabytes in all, it is kept compressed. */
 struct kept_text *kept_text_new(struct arena *arena, struct bytes text);
+size_t kept_text_size(const struct kept_text *kept);
 struct bytes kept_text_read(struct arena *arena, const struct kept_text *kept);
 
 bool headers_is_header(const char *path);

@@ -1,23 +1,8 @@
-#include "inspect/code/describe.h"
+/* Which exports a module has, and a sketch of each. */
+#include "inspect/code/sketch.h"
 
-#include "formats/base/digest.h"
-#include "formats/code/signature.h"
-
-enum {
-    DIGEST_BYTES = 16,
-    /* A repeated member takes a few bytes to ask for and far more to report, so it counts more. */
-    REPEAT_COST = 4,
-};
-
-typedef LIST_OF(struct named_symbol) named_symbols;
-
-static const char *const kind_names[] = {
-    [DECLARED_CLASS] = "class",       [DECLARED_FUNCTION] = "function",
-    [DECLARED_ENUM] = "enum",         [DECLARED_CONST] = "const",
-    [DECLARED_VARIABLE] = "variable", [DECLARED_INTERFACE] = "interface",
-    [DECLARED_TYPE] = "type",         [DECLARED_NAMESPACE] = "namespace",
-    [DECLARED_ALIAS] = "unresolved",  [DECLARED_REEXPORT] = "unresolved",
-};
+/* A repeated member takes a few bytes to ask for and far more to report, so it counts more. */
+enum { REPEAT_COST = 4 };
 
 struct description *describe_state(struct program *program, struct symbol *symbol)
 {
@@ -26,311 +11,171 @@ struct description *describe_state(struct program *program, struct symbol *symbo
     return symbol->description;
 }
 
-void describe_mark_listed(struct program *program, struct symbol *symbol)
-{
-    describe_state(program, program_resolve(program, symbol))->listed = true;
-}
-
-struct description *describe_read(struct program *program, struct symbol *symbol)
+struct inside *describe_read(struct program *program, struct symbol *symbol)
 {
     struct arena *arena = program->resolver->arena;
     struct description *description = describe_state(program, symbol);
-    while (description->anatomies.count < symbol->declarations.count) {
-        const struct declaration *declaration =
-            symbol->declarations.items[description->anatomies.count];
+    if (description->inside)
+        return description->inside;
+    struct inside *inside = description->inside = ARENA_NEW(arena, struct inside);
+    for (size_t i = 0; i < symbol->declarations.count; i++) {
+        const struct declaration *declaration = symbol->declarations.items[i];
         struct error error;
-        struct anatomy *anatomy = LIST_PUSH(arena, &description->anatomies);
+        struct anatomy *anatomy = LIST_PUSH(arena, &inside->anatomies);
         if (!anatomy_read(arena, declaration, anatomy, &error))
             program_complain(program, declaration->scope->outline->path, &error);
-        hidden_find(program, description, declaration, anatomy);
+        hidden_find(program, inside, declaration, anatomy);
     }
-    return description;
+    return inside;
 }
 
-void describe_set_doc(struct arena *arena, struct member_row *row, struct bytes comment)
+static void mark_exports(struct program *program, struct symbol *module)
 {
-    struct doc_comment doc = signature_doc(arena, comment);
-    row->doc = doc.summary;
-    if (doc.deprecated)
-        row->deprecated = doc.deprecation.size ? doc.deprecation : BYTES(MEMBER_ROW_NO_REASON);
+    const struct map *exports = &program_exports(program, module)->by_name;
+    for (size_t i = 0; i < exports->count && program_spend(program, 1); i++)
+        describe_state(program, program_resolve(program, exports->entries[i].value))->listed = true;
 }
 
-/* Digests */
-
-struct bytes describe_digest(struct arena *arena, struct buffer *text)
+void describe_mark_listed(struct program *program, struct symbol *module)
 {
-    struct digest digest = digest_of(DIGEST_SHA256, buffer_bytes(text));
-    buffer_free(text);
-    return arena_copy(arena, bytes_first(digest_bytes(&digest), DIGEST_BYTES));
+    mark_exports(program, module);
+    struct symbol *assigned = program_assigned(program, module);
+    if (assigned)
+        mark_exports(program, assigned);
 }
 
-static void set_digest(struct arena *arena, json_t *object, struct buffer *text)
+static struct portrait *portray(struct studio *studio, struct named_symbol export,
+                                bool with_namespace)
 {
-    struct bytes digest = describe_digest(arena, text);
-    hex_encode(text, digest);
-    json_object_set_new_nocheck(object, "digest", doc_string(buffer_bytes(text)));
-    buffer_free(text);
+    struct program *program = studio->program;
+    struct arena *arena = studio_arena(studio);
+    struct sketch sketch = {.symbol = export.symbol,
+                            .sources = hidden_lenders(program, arena, export.symbol)};
+    for (size_t i = 0; i < sketch.sources.count; i++)
+        if (i == 0 || sketch.sources.items[i]->description->lent++ < MOST_LOANS)
+            members_add_fields(program, arena, &sketch, sketch.sources.items[i]);
+    if (with_namespace && export.symbol->space)
+        members_add_namespace(program, arena, &sketch);
+    members_add_values(program, arena, &sketch);
+    return studio_submit(studio, &sketch, export.name);
 }
 
-/* One line about a symbol */
-
-static const struct declaration *leading(const struct symbol *symbol)
+static void add_export(struct studio *studio, struct offer *offer, struct named_symbol export)
 {
-    const struct declaration *first = NULL;
-    for (size_t i = 0; i < symbol->declarations.count; i++)
-        if (!first || symbol->declarations.items[i]->kind < first->kind)
-            first = symbol->declarations.items[i];
-    return first;
-}
-
-static void add_signature(struct arena *arena, struct buffer *out,
-                          const struct declaration *declaration)
-{
-    bool is_variable =
-        declaration->kind == DECLARED_CONST || declaration->kind == DECLARED_VARIABLE;
-    struct bytes head = signature_of(arena, declaration->head);
-    if (!head.size || bytes_ends(buffer_bytes(out), head))
-        return;
-    if (out->size)
-        buffer_add_text(out, "; ");
-    if (is_variable && declaration->text.data == declaration->name.data)
-        buffer_add_text(out, declaration->kind == DECLARED_CONST ? "const " : "var ");
-    buffer_add(out, head);
-}
-
-static struct bytes signature_of_all(struct arena *arena, const struct symbol *symbol,
-                                     const struct declaration *lead)
-{
-    struct buffer out = {0};
-    if (symbol->is_alias)
-        buffer_printf(&out, "%.*s%s%.*s", BYTES_ARG(lead->target.size ? lead->target : BYTES("*")),
-                      lead->module.size ? " from " : "", BYTES_ARG(lead->module));
-    /* The leading kind first, so that the signature agrees with `kind`. */
-    for (int round = 0; round < 2; round++)
-        for (size_t i = 0; i < symbol->declarations.count && out.size <= SIGNATURE_LONGEST; i++)
-            if ((symbol->declarations.items[i]->kind == lead->kind) == (round == 0))
-                add_signature(arena, &out, symbol->declarations.items[i]);
-    struct bytes signature =
-        arena_copy(arena, signature_clip(arena, buffer_bytes(&out), SIGNATURE_LONGEST));
-    buffer_free(&out);
-    return signature;
-}
-
-static struct bytes first_comment(const struct symbol *symbol, const struct declaration *lead)
-{
-    struct bytes comment = lead->doc;
-    for (size_t i = 0; i < symbol->declarations.count && !comment.size; i++)
-        comment = symbol->declarations.items[i]->doc;
-    return comment;
-}
-
-static const char *path_of(const struct symbol *symbol)
-{
-    const struct declaration *lead = leading(symbol);
-    return lead                   ? lead->scope->outline->path
-           : symbol->bodies.count ? symbol->bodies.items[0]->outline->path
-                                  : "";
-}
-
-/* All but the name and the path. */
-static struct member_row brief_of(struct arena *arena, const struct symbol *symbol)
-{
-    const struct declaration *lead = leading(symbol);
-    if (!lead)
-        return (struct member_row){.kind = BYTES("namespace"),
-                                   .signature = BYTES("namespace"),
-                                   .line =
-                                       symbol->bodies.count ? symbol->bodies.items[0]->line : 0};
-    struct member_row row = {.kind = bytes_str(kind_names[lead->kind]),
-                             .signature = signature_of_all(arena, symbol, lead),
-                             .line = lead->line};
-    describe_set_doc(arena, &row, first_comment(symbol, lead));
-    return row;
-}
-
-static json_t *named(struct bytes name, json_t *rest)
-{
-    json_t *object = json_object();
-    json_object_set_new_nocheck(object, "name", doc_string(name));
-    json_object_update_missing(object, rest);
-    return object;
-}
-
-/* All about a symbol */
-
-static int compare_names(const void *a, const void *b)
-{
-    return bytes_compare(((const struct named_symbol *)a)->name,
-                         ((const struct named_symbol *)b)->name);
-}
-
-/* The exports of a namespace, and under dotted names those of the namespaces in it. */
-static named_symbols namespace_members(struct member_list *list, struct symbol *symbol)
-{
-    struct program *program = list->program;
-    named_symbols all = {0};
-    named_symbols spaces = {0};
-    size_t walk = symbol->description->visit = ++program->walks;
-    *LIST_PUSH(&list->scratch, &spaces) = (struct named_symbol){.symbol = symbol};
-    for (size_t next = 0; next < spaces.count; next++) {
-        struct named_symbol space = spaces.items[next];
-        const struct symbol_table *table = program_exports(program, space.symbol);
-        for (size_t i = 0; i < table->list.count; i++) {
-            struct named_symbol member = table->list.items[i];
-            member.name = anatomy_dotted(&list->scratch, space.name, member.name);
-            member.symbol = program_resolve(program, member.symbol);
-            if (!program_spend_on(program, member.name))
-                return all;
-            *LIST_PUSH(&list->scratch, &all) = member;
-            struct description *description = describe_state(program, member.symbol);
-            if (member.symbol->bodies.count && description->visit != walk)
-                *LIST_PUSH(&list->scratch, &spaces) = member;
-            description->visit = walk;
-        }
-    }
-    LIST_SORT(&all, compare_names);
-    return all;
-}
-
-/* The caller keeps the row until the program is done with, since later ones are made from it. */
-static json_t *namespace_row(struct member_list *list, struct named_symbol member)
-{
-    struct description *description = member.symbol->description;
-    struct member_row row = description->row ? member_row_read(description->row)
-                                             : brief_of(&list->scratch, member.symbol);
-    program_spend(list->program, row.name.size / SIGNATURE_LONGEST);
-    if (!description->row)
-        description->path = path_of(member.symbol);
-    row.name = member.name;
-    row.path = description->path == list->path ? BYTES("") : bytes_str(description->path);
-    json_t *written = member_row_write(&row);
-    if (!description->row)
-        description->row = written;
-    return written;
-}
-
-static void add_namespace(struct member_list *list, struct symbol *symbol, json_t *rows,
-                          struct buffer *digests)
-{
-    named_symbols members = namespace_members(list, symbol);
-    for (size_t i = 0; i < members.count; i++) {
-        struct named_symbol member = members.items[i];
-        json_array_append_new(rows, namespace_row(list, member));
-        buffer_add(digests, member.name);
-        buffer_add(digests, hidden_digest(list->program, member.symbol, 0));
-    }
-}
-
-static json_t *object_of(struct member_list *list, struct named_symbol export)
-{
-    struct member_row row = brief_of(&list->scratch, export.symbol);
-    row.name = export.name;
-    row.path = bytes_str(list->path);
-    json_t *object = member_row_object(&row);
-    const struct declaration *lead = leading(export.symbol);
-    if (lead && lead->module.size)
-        json_object_set_new_nocheck(
-            object, "from",
-            doc_string(signature_clip(&list->scratch, lead->module, SIGNATURE_LONGEST)));
-    return object;
-}
-
-static json_t *whole_of(struct program *program, struct named_symbol export, bool with_namespace)
-{
-    struct symbol *symbol = export.symbol;
-    struct member_list list = {program, path_of(symbol)};
-    json_t *whole = object_of(&list, export);
-    struct buffer digests = {0};
-    symbol_list sources = hidden_lenders(program, &list.scratch, symbol);
-    for (size_t i = 0; i < sources.count; i++) {
-        buffer_add(&digests, hidden_digest(program, sources.items[i], HIDDEN_LEVELS));
-        if (i == 0 || sources.items[i]->description->lent++ < MOST_LOANS)
-            members_add(&list, sources.items[i]);
-    }
-    json_t *members = members_rows(&list);
-    if (with_namespace && symbol->bodies.count)
-        add_namespace(&list, symbol, members, &digests);
-    set_digest(&list.scratch, whole, &digests);
-    arena_free(&list.scratch);
-
-    json_t *values = members_values(program, symbol);
-    if (values)
-        json_object_set_new_nocheck(whole, "values", values);
-    if (json_array_size(members))
-        json_object_set_nocheck(whole, "members", members);
-    json_decref(members);
-    return whole;
-}
-
-void describe_export(struct program *program, json_t *exports, struct named_symbol export)
-{
-    struct arena *arena = program->resolver->arena;
+    struct program *program = studio->program;
     struct bytes comment =
         export.symbol->is_alias ? export.symbol->declarations.items[0]->doc : BYTES("");
     export.symbol = program_resolve(program, export.symbol);
     struct description *description = describe_state(program, export.symbol);
-    if (!program_spend(program, description->weight) || !program_spend_on(program, export.name) ||
-        !program_spend_on(program, comment))
+    if (!program_spend(program, description->portrait ? description->portrait->weight : 0) ||
+        !program_spend_on(program, export.name) || !program_spend_on(program, comment))
         return;
-    if (!description->whole) {
+    if (!description->portrait) {
         uint64_t before = program->names;
-        description->whole = doc_adopt(arena, whole_of(program, export, true));
-        description->weight = REPEAT_COST * (program->names - before);
+        description->portrait = portray(studio, export, true);
+        description->portrait->weight = REPEAT_COST * (program->names - before);
     }
-    bool same_name =
-        bytes_equal(doc_bytes(json_object_get(description->whole, "name")), export.name);
-    json_t *item = same_name && !comment.size ? json_incref(description->whole)
-                                              : named(export.name, description->whole);
-    /* A re-export may have a comment of its own, often to deprecate an old name. */
-    struct member_row own = {0};
-    describe_set_doc(arena, &own, comment);
-    member_row_annotate(&own, item);
-    json_array_append_new(exports, item);
+    *LIST_PUSH(program->resolver->arena, &offer->exports) =
+        (struct export){export.name, comment, description->portrait};
 }
 
-void describe_assigned(struct program *program, json_t *entry, struct named_symbol assigned)
+static void add_exports(struct studio *studio, struct offer *offer, struct symbol *module,
+                        const struct symbol *except)
 {
-    if (program_spend(program, 1))
-        json_object_set_new(entry, "assigned", whole_of(program, assigned, false));
-}
-
-static void add_static(struct member_list *list, json_t *exports, const struct field *field,
-                       const char *path)
-{
-    if (!program_spend_on(list->program, field->text) ||
-        !map_add(&list->scratch, list->by_name, field->name))
-        return;
-    struct member_row row = members_describe(list, field, path);
-    json_t *item = member_row_object(&row);
-    struct buffer tokens = {0};
-    anatomy_normalize(&tokens, field->text);
-    set_digest(&list->scratch, item, &tokens);
-    json_array_append_new(exports, item);
-}
-
-void describe_statics(struct program *program, json_t *exports, struct symbol *symbol)
-{
-    const struct description *description = describe_read(program, symbol);
-    struct member_list list = {program};
+    struct program *program = studio->program;
+    const struct symbol_table *table = program_exports(program, module);
+    for (size_t i = 0; i < table->by_name.count && program_spend(program, 0); i++) {
+        struct named_symbol export = program_symbol_at(&table->by_name, i);
+        if (!bytes_is(export.name, OUTLINE_ASSIGNED) &&
+            !(except && map_get(program_own(except), export.name)))
+            add_export(studio, offer, export);
+    }
     for (size_t i = 0;
-         i < symbol->own.list.count && program_spend_on(program, symbol->own.list.items[i].name);
-         i++)
-        map_add(&list.scratch, list.by_name, symbol->own.list.items[i].name);
-    for (size_t i = 0; i < symbol->declarations.count; i++) {
+         i < table->unresolved.count && program_spend_on(program, table->unresolved.items[i]); i++)
+        *LIST_PUSH(program->resolver->arena, &offer->unresolved) = table->unresolved.items[i];
+}
+
+/* The static members of what `export =` names. */
+struct statics {
+    struct studio *studio;
+    struct offer *offer;
+    const struct symbol *owner;
+    struct arena scratch;
+    struct map seen;
+};
+
+static void add_static(struct statics *statics, const struct field *field, const char *path)
+{
+    struct program *program = statics->studio->program;
+    if (!program_spend_on(program, field->text) ||
+        map_get(program_own(statics->owner), field->name) ||
+        !map_add(&statics->scratch, &statics->seen, field->name))
+        return;
+    struct sketch sketch = {0};
+    *LIST_PUSH(studio_arena(statics->studio), &sketch.fields) =
+        (struct sketched_field){field, field->name, path};
+    *LIST_PUSH(program->resolver->arena, &statics->offer->exports) = (struct export){
+        field->name, .portrait = studio_submit(statics->studio, &sketch, field->name)};
+}
+
+static void add_statics(struct studio *studio, struct offer *offer, struct symbol *symbol)
+{
+    struct program *program = studio->program;
+    const struct inside *inside = describe_read(program, symbol);
+    struct statics statics = {studio, offer, symbol};
+    for (size_t i = 0; i < symbol->declarations.count && program_spend(program, 1); i++) {
         const struct declaration *declaration = symbol->declarations.items[i];
         const char *path = declaration->scope->outline->path;
-        const struct anatomy *anatomy = &description->anatomies.items[i];
-        if (declaration->kind == DECLARED_CLASS)
-            add_static(&list, exports,
-                       &(struct field){BYTES("prototype"), "property", BYTES("prototype"),
-                                       .line = declaration->line},
-                       path);
+        const struct anatomy *anatomy = &inside->anatomies.items[i];
+        if (declaration->kind == DECLARED_CLASS) {
+            struct field *prototype = ARENA_NEW(program->resolver->arena, struct field);
+            *prototype = (struct field){BYTES("prototype"), "property", BYTES("prototype"),
+                                        .line = declaration->line};
+            add_static(&statics, prototype, path);
+        }
         for (size_t j = 0; j < anatomy->fields.count && program_spend(program, 1); j++) {
             const struct field *field = &anatomy->fields.items[j];
             if ((field->is_static || declaration->kind == DECLARED_ENUM) &&
                 !bytes_starts(field->name, BYTES("[")))
-                add_static(&list, exports, field, path);
+                add_static(&statics, field, path);
         }
     }
-    arena_free(&list.scratch);
+    arena_free(&statics.scratch);
+}
+
+/* `export = x` offers x itself, and as names whatever x holds. */
+static void add_assigned(struct studio *studio, struct offer *offer, struct symbol *module,
+                         struct symbol *assigned)
+{
+    struct program *program = studio->program;
+    struct symbol *inner = program_assigned(program, assigned);
+    assigned = inner ? inner : assigned;
+    add_exports(studio, offer, assigned, module);
+    add_statics(studio, offer, assigned);
+    if (!assigned->declarations.count)
+        return;
+    const struct declaration *first = assigned->declarations.items[0];
+    if (assigned->is_alias && first->module.size)
+        *LIST_PUSH(program->resolver->arena, &offer->unresolved) = first->module;
+    /* The members of its namespace are left out: they are the exports. */
+    if (program_spend(program, 1))
+        offer->assigned = (struct export){
+            first->name,
+            .portrait = portray(studio, (struct named_symbol){first->name, assigned}, false)};
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return bytes_compare(((const struct export *)a)->name, ((const struct export *)b)->name);
+}
+
+struct offer describe_module(struct studio *studio, struct symbol *module)
+{
+    struct offer offer = {0};
+    struct symbol *assigned = program_assigned(studio->program, module);
+    add_exports(studio, &offer, module, NULL);
+    if (assigned && assigned != module)
+        add_assigned(studio, &offer, module, assigned);
+    LIST_SORT(&offer.exports, compare_names);
+    return offer;
 }

@@ -57,6 +57,11 @@ struct kept_text *kept_text_new(struct arena *arena, struct bytes text)
     return kept;
 }
 
+size_t kept_text_size(const struct kept_text *kept)
+{
+    return kept->size;
+}
+
 struct bytes kept_text_read(struct arena *arena, const struct kept_text *kept)
 {
     if (kept->stored.size == kept->size)

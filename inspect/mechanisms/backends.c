@@ -66,6 +66,7 @@ static bool is_about_sandboxes(struct search *search, struct declared declared, 
 static void keep_choice(struct search *search, struct declared declared, const json_t *choice,
                         size_t named)
 {
+    doc_adopt(search->arena, json_incref((json_t *)declared.export));
     doc_adopt(search->arena, json_incref((json_t *)declared.item));
     json_t *values = doc_adopt(search->arena, json_array());
     for (size_t i = 0; i < json_array_size(choice); i++) {

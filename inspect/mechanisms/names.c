@@ -1,40 +1,66 @@
 #include "inspect/mechanisms/names.h"
 
 #include "formats/base/doc.h"
+#include "formats/base/packed.h"
 #include "formats/code/member_row.h"
 
 #include <ctype.h>
 
-static void see_export(const json_t *export, enum names_wanted wanted,
-                       void (*see)(void *, struct declared), void *context)
+struct looking {
+    enum names_wanted wanted;
+    void (*see)(void *context, struct declared declared);
+    void *context;
+};
+
+/* Looks without unsealing it, since few exports have any. */
+static bool has_values(const json_t *export)
 {
-    see(context, (struct declared){export, export});
-    const json_t *members = json_object_get(export, "members");
+    struct unpacking in;
+    if (!packed_open(export, &in))
+        return true;
+    packed_next(&in);
+    for (struct packed_item key; (key = packed_next(&in)).type == JSON_STRING;) {
+        struct packed_item value = packed_next(&in);
+        if (bytes_is(key.text, "values") ||
+            (bytes_is(key.text, "kind") && bytes_is(value.text, "enum")))
+            return true;
+        while (in.depth > 1 && !in.failed)
+            if (member_row_has_values(packed_next(&in).text))
+                return true;
+    }
+    return false;
+}
+
+static void see_export(const struct looking *looking, json_t *export)
+{
+    if (!export || (looking->wanted == NAMES_WITH_VALUES && !has_values(export)))
+        return;
+    export = packed_unseal(export);
+    looking->see(looking->context, (struct declared){export, export});
     size_t i;
     const json_t *member;
-    json_array_foreach (members, i, member) {
-        struct member_row row = member_row_read(member);
-        if (wanted == NAMES_WITH_VALUES && !row.values.size)
+    json_array_foreach (json_object_get(export, "members"), i, member) {
+        if (looking->wanted == NAMES_WITH_VALUES && !member_row_has_values(doc_bytes(member)))
             continue;
+        struct member_row row = member_row_read(doc_bytes(member));
         json_t *item = member_row_object(&row);
-        see(context, (struct declared){export, item});
+        looking->see(looking->context, (struct declared){export, item});
         json_decref(item);
     }
+    json_decref(export);
 }
 
 void names_each(const json_t *report, enum names_wanted wanted,
                 void (*see)(void *context, struct declared declared), void *context)
 {
+    struct looking looking = {wanted, see, context};
     size_t i;
     const json_t *entry;
     json_array_foreach (doc_at(report, "api"), i, entry) {
-        if (doc_at(entry, "assigned"))
-            see_export(doc_at(entry, "assigned"), wanted, see, context);
-        const json_t *exports = doc_at(entry, "exports");
-        size_t j;
-        const json_t *export;
-        json_array_foreach (exports, j, export)
-            see_export(export, wanted, see, context);
+        see_export(&looking, json_object_get(entry, "assigned"));
+        const json_t *exports = json_object_get(entry, "exports");
+        for (size_t j = 0; j < json_array_size(exports); j++)
+            see_export(&looking, json_array_get(exports, j));
     }
 }
 

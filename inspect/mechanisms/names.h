@@ -11,10 +11,10 @@ struct declared {
     const json_t *item; /* the member, or the export again */
 };
 
-/* Which members to see. Every export is seen. */
+/* With the second, what has no `values` and is no enum may be left out. */
 enum names_wanted { NAMES_ALL, NAMES_WITH_VALUES };
 
-/* A member's `item` lasts only for the call, unless `see` takes a reference. */
+/* What `see` gets lasts only for the call, unless it takes references. */
 void names_each(const json_t *report, enum names_wanted wanted,
                 void (*see)(void *context, struct declared declared), void *context);
 struct bytes names_own(const json_t *item);

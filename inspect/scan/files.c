@@ -20,16 +20,11 @@ static json_t *describe(struct buffer *out, const struct member *member)
 {
     struct digest_hex hex = digest_to_hex(&member->sha256);
     pack_begin(out, JSON_OBJECT);
-    PACK_KEY(out, "path");
-    pack_word(out, bytes_str(member->path));
-    PACK_KEY(out, "size");
-    pack_head(out, JSON_INTEGER, member->size);
-    PACK_KEY(out, "mode");
-    pack_head(out, JSON_INTEGER, member->mode);
-    PACK_KEY(out, "sha256");
-    pack_word(out, bytes_str(hex.text));
-    PACK_KEY(out, "kind");
-    pack_word(out, bytes_str(kind_name(member->kind)));
+    PACK_TEXT_AT(out, "path", bytes_str(member->path));
+    PACK_AT(out, "size", JSON_INTEGER, member->size);
+    PACK_AT(out, "mode", JSON_INTEGER, member->mode);
+    PACK_TEXT_AT(out, "sha256", bytes_str(hex.text));
+    PACK_TEXT_AT(out, "kind", bytes_str(kind_name(member->kind)));
     return pack_end(out);
 }
 

@@ -39,7 +39,8 @@ static const char *offer(struct page *page, const json_t *entry)
     const char *exports = page_count(page, count, "export", "exports");
     if (!json_object_get(entry, "assigned"))
         return count ? exports : "empty";
-    const char *kind = page_clip(page, page_value(page, entry, "assigned.kind"), NAME_WIDTH);
+    struct bytes assigned = packed_field(json_object_get(entry, "assigned"), "kind").text;
+    const char *kind = page_clip(page, page_inert(page, assigned), NAME_WIDTH);
     return arena_printf(&page->arena, "one %s%s%s", kind, count ? ", " : "", count ? exports : "");
 }
 
@@ -68,10 +69,12 @@ static void summarise_entries(struct page *page, const json_t *document)
     for (size_t i = 0; i < json_array_size(api); i++) {
         const json_t *entry = json_array_get(api, i);
         count_entry(&totals, entry);
+        if (i && (is_ambient(entry) || totals.entries > ENTRIES_NAMED))
+            continue;
         const char *name = page_clip(page, page_value(page, entry, "entry"), NAME_WIDTH);
         if (i == 0)
             page_field(page, "API", TONE_PLAIN, "%s (%s)", name, offer(page, entry));
-        else if (!is_ambient(entry) && totals.entries <= ENTRIES_NAMED)
+        else
             page_add(page, TONE_PLAIN, ", %s (%s)", name, offer(page, entry));
     }
     if (totals.entries > ENTRIES_NAMED)

@@ -29,37 +29,41 @@ static struct bytes read_file(void *files, const char *path)
     return ((const struct file *)map_get(files, bytes_str(path)))->text;
 }
 
-static void describe_module(struct program *program, struct symbol *module)
+static void link_files(struct program *program, entry_points points)
 {
-    json_t *entry = json_object();
-    json_t *exports = doc_array(entry, "exports");
-    const struct symbol_table *table = program_exports(program, module);
-    for (size_t i = 0; i < table->list.count; i++)
-        describe_export(program, exports, table->list.items[i]);
-    struct symbol *assigned = program_assigned(program, module);
-    if (assigned) {
-        describe_statics(program, exports, assigned);
-        describe_assigned(program, entry, (struct named_symbol){BYTES("a"), assigned});
-    }
-    json_decref(entry);
+    struct resolver *resolver = program->resolver;
+    for (size_t i = 0; i < points.count; i++)
+        if (points.items[i].path)
+            program_add(program, points.items[i].path);
+    for (const char *path; (path = program_waiting(program, 0)); program_take(program, 1))
+        program_read(program, 0, resolver->arena, read_file(resolver->context, path));
+    program_link(program);
+}
+
+static void describe(struct program *program, struct pool *pool, struct symbol *module)
+{
+    if (!module)
+        return;
+    struct studio *studio = studio_new(program, pool);
+    struct offer offer = describe_module(studio, module);
+    studio_finish(studio);
+    for (size_t i = 0; i < offer.exports.count; i++)
+        json_decref(portrait_item(&offer.exports.items[i]));
 }
 
 static void read_program(struct resolver *resolver)
 {
     struct program program = {resolver};
+    struct pool *pool = pool_new(1);
     entry_points points = resolver_entries(resolver);
+    link_files(&program, points);
     for (size_t i = 0; i < points.count; i++)
         if (points.items[i].path)
-            program_add(&program, points.items[i].path);
-    program_link(&program);
-    for (size_t i = 0; i < points.count; i++) {
-        const char *path = points.items[i].path;
-        if (path && program_module(&program, path))
-            describe_module(&program, program_module(&program, path));
-    }
-    for (size_t i = 0; i < program.ambient.list.count; i++)
-        describe_module(&program, program.ambient.list.items[i].symbol);
-    describe_module(&program, &program.global);
+            describe(&program, pool, program_module(&program, points.items[i].path));
+    for (size_t i = 0; i < program.ambient.count; i++)
+        describe(&program, pool, program.ambient.entries[i].value);
+    describe(&program, pool, &program.global);
+    pool_free(pool);
 }
 
 static void read_package(struct arena *arena, struct bytes rest)

@@ -63,7 +63,8 @@ def some_range(rng):
 
 def test_ranges_agree_with_npm(tmp_path):
     sources = ["tests/support/semver_driver.c", "formats/npm/semver.c",
-               *(f"formats/base/{name}.c" for name in ("arena", "bytes", "memory", "slab"))]
+               *(f"formats/base/{name}.c"
+                 for name in ("arena", "bytes", "memory", "pages", "slab"))]
     subprocess.run(["cc", "-D_GNU_SOURCE", "-I.", "-o", tmp_path / "driver", *sources,
                     "-ljansson", "-lcrypto"], cwd=ROOT, check=True)
     rng = random.Random(1)

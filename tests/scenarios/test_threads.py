@@ -28,3 +28,30 @@ def test_output_does_not_depend_on_the_thread_count(tmp_path):
         alone = report(*command, "--jobs", 1, status=0)
         assert all(report(*command, "--jobs", jobs).bytes == alone.bytes for jobs in (2, 3, 8, 8))
     assert len(report(new).json["natives"]) == 160
+
+
+def declaration_package():
+    """Exports that share unexported types and namespace members, so that threads meet in them."""
+    files = {"shared.d.ts": "".join(
+        f"export interface Deep{i} {{ mode: 'a' | 'b{i}' }}\n"
+        f"export interface Hidden{i} {{ deep: Deep{i}; other: Deep{(i + 1) % 50} }}\n"
+        f"/** Shared {i}. */ export type Common{i} = {i};\n" for i in range(50))}
+    for i in range(200):
+        files[f"m{i}.d.ts"] = "import * as S from './shared';\n" + "".join(
+            f"export interface I{i}x{j} extends S.Hidden{j} {{ p: S.Hidden{(i + j) % 50} }}\n"
+            f"export namespace N{i}x{j} {{ export import C = S.Common{j}; }}\n" for j in range(20))
+    files["index.d.ts"] = "".join(
+        f"export * from './m{i}'; export {{ /** @deprecated */ I{i}x0 as Old{i} }} from './m{i}';\n"
+        for i in range(200))
+    return npm_tarball(files, types="index.d.ts")
+
+
+def test_declarations_do_not_depend_on_the_thread_count(tmp_path):
+    path = save(tmp_path, "a.tgz", declaration_package())
+    whole = report(path, "--jobs", 1, status=0)
+    assert len(whole.json["api"][0]["exports"]) == 200 * 41
+    assert all(report(path, "--jobs", jobs).bytes == whole.bytes for jobs in (2, 3, 8, 8))
+    limit = ["--limit", "exports=60000"]
+    cut = report(path, "--jobs", 1, *limit, status=3)
+    assert 0 < len(cut.json["api"][0]["exports"]) < 200 * 41
+    assert report(path, "--jobs", 8, *limit).bytes == cut.bytes
