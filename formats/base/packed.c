@@ -4,7 +4,12 @@
 #include "formats/base/text.h"
 
 /* An item is its type, a number of one byte or of LONG and eight more, and a string's bytes. */
-enum { SEAL = 0xff, LONG = 0xff, SHORT_HEAD = 2, LONG_HEAD = SHORT_HEAD + sizeof(uint64_t) };
+enum {
+    SEAL = 0xff,
+    LONG = PACKED_LONG,
+    SHORT_HEAD = PACKED_HEAD,
+    LONG_HEAD = SHORT_HEAD + sizeof(uint64_t)
+};
 enum { DEEPEST = JSON_PARSER_MAX_DEPTH + 64, USUAL_KEY = 64 };
 
 void pack_head(struct buffer *out, json_type type, uint64_t number)
@@ -74,7 +79,7 @@ static inline const uint8_t *take(struct unpacking *in, uint64_t size)
     return in->rest.data - size;
 }
 
-struct packed_item packed_next(struct unpacking *in)
+struct packed_item packed_next_any(struct unpacking *in)
 {
     const uint8_t *head = take(in, SHORT_HEAD);
     struct packed_item item = {head ? head[0] : PACKED_END, head ? head[1] : 0};

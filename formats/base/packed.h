@@ -53,8 +53,22 @@ struct unpacking {
 
 /* False for an ordinary value. */
 bool packed_open(const json_t *value, struct unpacking *unpacking);
+
+/* For packed_next. */
+enum { PACKED_HEAD = 2, PACKED_LONG = 0xff };
+struct packed_item packed_next_any(struct unpacking *unpacking);
+
 /* After a failure, PACKED_END for ever. `text` lasts until `rest` moves. */
-struct packed_item packed_next(struct unpacking *unpacking);
+static inline struct packed_item packed_next(struct unpacking *in)
+{
+    const uint8_t *head = in->rest.data;
+    if (in->failed || in->rest.size < PACKED_HEAD || head[0] != JSON_STRING ||
+        head[1] == PACKED_LONG || head[1] > in->rest.size - PACKED_HEAD)
+        return packed_next_any(in);
+    in->rest = bytes_of(head + PACKED_HEAD + head[1], in->rest.size - PACKED_HEAD - head[1]);
+    return (struct packed_item){JSON_STRING, head[1], {head + PACKED_HEAD, head[1]}};
+}
+
 /* The same, but also moves past all that a container holds. */
 struct packed_item packed_skip(struct unpacking *unpacking);
 /* The next value, with all that it holds; NULL at a container's end or on failure. */

@@ -1,7 +1,6 @@
 /*
- * A large mapping that is filled from its start. Its pages are faulted in by the batch, which costs
- * a third less than one at a time. Huge pages are not asked for: in a virtual machine that returns
- * idle memory to its host, getting one back costs eight times as much.
+ * A large mapping that is filled from its start. Page faults would take a fifth of an inspection,
+ * so pages are faulted in by the batch, and are huge ones for as long as those come quickly.
  */
 #pragma once
 
@@ -12,8 +11,10 @@ struct pages {
     uint8_t *start;
     size_t size;
     size_t ready; /* how much has been faulted in */
+    void *mapping;
 };
 
+/* At least `size` bytes. */
 struct pages pages_map(size_t size);
 /* Accepts zeroed pages, and leaves them so. */
 void pages_unmap(struct pages *pages);

@@ -26,7 +26,7 @@ enum {
     LARGEST = 256 * 1024,
     CLASSES = 128,
     FROM_MALLOC = 0,
-    CHUNK = 4 * 1024 * 1024,
+    CHUNK = 16 * 1024 * 1024,
 };
 
 /* Before each block. */

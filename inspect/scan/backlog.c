@@ -3,7 +3,7 @@
 enum {
     RING_SIZE = 28 * 1024 * 1024,
     /* While members are small, only this much of the ring is used, and it stays in the cache. */
-    USUAL_SIZE = 8 * 1024 * 1024,
+    SIZE_FOR_A_THREAD = 1280 * 1024,
     OUTSIDE_SIZE = 64 * 1024 * 1024,
 };
 
@@ -40,7 +40,7 @@ static bool fits_in_ring(void *context)
     demand->offset = backlog->head;
     if (wrapped)
         return end < backlog->tail;
-    if (end <= USUAL_SIZE || (end <= RING_SIZE && !fits_at_start))
+    if (end <= backlog->ring.ready || (end <= backlog->wanted && !fits_at_start))
         return true;
     demand->offset = 0;
     return fits_at_start;
@@ -50,6 +50,11 @@ void backlog_reserve(struct backlog *backlog, struct parcel *parcel)
 {
     if (!backlog->ring.start)
         backlog->ring = pages_map(RING_SIZE);
+    /* Enough that each thread has a member of the largest size so far, and one more is read. */
+    size_t share = parcel->size > SIZE_FOR_A_THREAD ? parcel->size : SIZE_FOR_A_THREAD;
+    size_t wanted = share * pool_size(backlog->pool) + (share > SIZE_FOR_A_THREAD ? share : 0);
+    if (wanted > backlog->wanted)
+        backlog->wanted = wanted < RING_SIZE ? wanted : RING_SIZE;
     struct demand demand = {backlog, parcel->size};
     pool_work_until(backlog->pool, fits_in_ring, &demand);
     pages_reach(&backlog->ring, demand.offset + parcel->size);

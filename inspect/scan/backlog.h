@@ -25,6 +25,7 @@ struct parcel {
 struct backlog {
     struct pool *pool;
     struct pages ring;
+    size_t wanted;     /* how much of the ring is worth faulting in */
     size_t head, tail; /* the ring is in use from `tail` up to `head` */
     size_t parcels_in_ring, outside_size;
     struct parcel *oldest, *newest;

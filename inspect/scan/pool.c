@@ -113,6 +113,11 @@ void pool_free(struct pool *pool)
     free(pool);
 }
 
+unsigned pool_size(const struct pool *pool)
+{
+    return pool->size;
+}
+
 struct arena *pool_arena(struct pool *pool, unsigned thread)
 {
     return &pool->threads[thread].arena;

@@ -19,6 +19,8 @@ struct task {
 struct pool *pool_new(unsigned threads);
 /* Tasks that have not started never will. */
 void pool_free(struct pool *pool);
+/* How many threads it may have. */
+unsigned pool_size(const struct pool *pool);
 /* A thread's own, which lasts as long as the pool. */
 struct arena *pool_arena(struct pool *pool, unsigned thread);
 
