@@ -25,6 +25,8 @@ static bool is_space(uint32_t character)
 
 static struct bytes skip_spaces(struct bytes text)
 {
+    if (text.size && isdigit(text.data[0]))
+        return text;
     for (struct bytes rest = text; rest.size && is_space(text_next(&rest));)
         text = rest;
     return text;
@@ -45,18 +47,18 @@ static void add_string(struct buffer *out, struct bytes field)
 }
 
 /* JavaScript's parseInt. */
-static double parse_integer(struct bytes text, int base)
+static double parse_integer(struct bytes text, unsigned base)
 {
     text = skip_spaces(text);
     bool negative = bytes_consume(&text, BYTES("-"));
     if (!negative)
         bytes_consume(&text, BYTES("+"));
-    double value = 0;
+    uint64_t value = 0;
     size_t digits = 0;
-    for (; digits < text.size && text.data[digits] >= '0' && text.data[digits] < '0' + base;
-         digits++)
-        value = value * base + (text.data[digits] - '0');
-    return !digits ? NAN : negative ? -value : value;
+    /* No field or record that is long enough to pass the safe integers can be valid. */
+    for (; digits < text.size && text.data[digits] - (unsigned)'0' < base; digits++)
+        value = value > LARGEST_SAFE_INTEGER ? value : value * base + text.data[digits] - '0';
+    return !digits ? NAN : negative ? -(double)value : (double)value;
 }
 
 /* JavaScript's Number. */
@@ -186,9 +188,13 @@ static void add_prefix(struct decoding *decoding, struct buffer *path, unsigned 
 
 static unsigned sum_of(const uint8_t *block)
 {
-    unsigned sum = 8 * ' ';
-    for (size_t i = 0; i < TAR_BLOCK_SIZE; i++)
-        sum += block[i];
+    /* Half a block fits sixteen bits, which are added twice as fast. */
+    uint16_t halves[2] = {0};
+    for (size_t i = 0; i < TAR_BLOCK_SIZE / 2; i++) {
+        halves[0] += block[i];
+        halves[1] += block[TAR_BLOCK_SIZE / 2 + i];
+    }
+    unsigned sum = 8U * ' ' + halves[0] + halves[1];
     for (size_t i = 148; i < 156; i++)
         sum -= block[i];
     return sum;
@@ -231,7 +237,7 @@ enum npm_block npm_header_decode(struct npm_header *header, const uint8_t block[
     struct decoding decoding = {block, ordinary ? next->given | all->given : 0};
 
     double mode = number_at(&decoding, 100, 8);
-    header->mode = isnan(mode) ? 0 : (unsigned)(int64_t)fmod(mode, 0x1p32) & 07777;
+    header->mode = isnan(mode) ? 0 : (unsigned)(int64_t)mode & 07777;
     header->size = !(decoding.given & NPM_GIVEN_SIZE) ? number_at(&decoding, 124, 12)
                    : next->given & NPM_GIVEN_SIZE     ? next->size
                                                       : all->size;

@@ -2,6 +2,8 @@
 
 #include "formats/archive/path.h"
 
+#include <ctype.h>
+
 enum { DEEPEST = 1024, LONGEST_PART = 255 };
 
 static struct bytes without_first_part(struct bytes path)
@@ -62,8 +64,12 @@ struct npm_destination npm_path_of(struct buffer *out, const struct entry *entry
 
 static bool folds_to_manifest(struct bytes inside)
 {
+    inside = path_without_root(inside);
+    /* Of letters and digits in ASCII, only one can come first. */
+    if (inside.size && isalnum(inside.data[0]) && tolower(inside.data[0]) != 'p')
+        return false;
     struct buffer key = {0};
-    path_fold(&key, path_without_root(inside));
+    path_fold(&key, inside);
     struct bytes name = buffer_bytes(&key);
     /* Windows also knows the file by a short name: PACKAG~1.JSO, or one made from a hash. */
     bool is_short = name.size == 12 && bytes_starts(name, BYTES("pa")) && name.data[6] == '~' &&

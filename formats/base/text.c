@@ -49,8 +49,26 @@ void text_add_character(struct buffer *out, uint32_t character)
         buffer_add_byte(out, (uint8_t)(0x80 | (character >> (6 * following) & 0x3f)));
 }
 
+/* Most text is short and ASCII. The last word may overlap the one before. */
+static bool is_ascii(struct bytes text)
+{
+    uint64_t all = 0;
+    uint64_t word;
+    if (text.size < sizeof word) {
+        for (size_t i = 0; i < text.size; i++)
+            all |= text.data[i];
+    } else {
+        memcpy(&all, text.data + text.size - sizeof all, sizeof all);
+        for (size_t at = 0; at + sizeof word < text.size; at += sizeof word)
+            all |= *(uint64_t *)memcpy(&word, text.data + at, sizeof word);
+    }
+    return !(all & 0x8080808080808080);
+}
+
 bool text_is_valid(struct bytes text)
 {
+    if (is_ascii(text))
+        return true;
     while (text.size) {
         uint64_t word = UINT64_MAX;
         if (text.size >= sizeof word)

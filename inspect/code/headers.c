@@ -76,8 +76,8 @@ static void match_exports(const json_t *native, const struct map *exporters)
 void headers_finish(struct scan *scan)
 {
     struct map exporters = {0};
-    for (size_t i = 0; i < scan->members.count; i++) {
-        const struct member *member = scan->members.items[i];
+    for (size_t i = 0; i < scan->noted[ANALYSIS_API].count; i++) {
+        const struct member *member = scan->noted[ANALYSIS_API].items[i];
         const struct api_facts *facts =
             headers_is_header(member->path) ? scan_facts(scan, member, ANALYSIS_API) : NULL;
         if (facts && facts->header && facts->header->functions.count)

@@ -10,6 +10,11 @@
 /* In the pool's terms: what a byte of declarations costs, and what a file does. */
 enum { BYTE_WEIGHT = 4, FILE_WEIGHT = 2048 };
 
+struct kept_file {
+    const char *path;
+    const struct api_facts *facts;
+};
+
 bool link_wants(struct bytes path)
 {
     return module_path_is_typescript(path) || bytes_ends(path, BYTES("/package.json"));
@@ -18,18 +23,20 @@ bool link_wants(struct bytes path)
 static const char *find_file(void *context, struct bytes path)
 {
     const struct linker *linker = context;
-    const struct member *member =
-        link_wants(path) ? map_get(&linker->kept, path) : scan_member(linker->scan, path);
+    if (link_wants(path)) {
+        const struct kept_file *file = map_get(&linker->kept, path);
+        return file ? file->path : NULL;
+    }
+    const struct member *member = scan_member(linker->scan, path);
     return member && member->depth == 0 ? member->path : NULL;
 }
 
 /* NULL, with a complaint, if the visit kept none. */
 static const struct kept_text *text_of(struct linker *linker, const char *path)
 {
-    const struct member *member = map_get(&linker->kept, bytes_str(path));
-    const struct api_facts *facts = scan_facts(linker->scan, member, ANALYSIS_API);
-    if (facts && facts->text)
-        return facts->text;
+    const struct kept_file *file = map_get(&linker->kept, bytes_str(path));
+    if (file->facts && file->facts->text)
+        return file->facts->text;
     program_complain(&linker->program, path,
                      &(struct error){"was not read: it is too large, or a link"});
     return NULL;
@@ -48,12 +55,16 @@ void link_begin(struct linker *linker, struct scan *scan, struct arena *arena)
         scan,
         {arena, scan->manifest, .find = find_file, .read = read_manifest, .context = linker},
         {&linker->resolver}};
-    for (size_t i = 0; i < scan->members.count; i++) {
-        struct member *member = scan->members.items[i];
+    const member_list *members = &scan->noted[ANALYSIS_API];
+    map_reserve(arena, &linker->kept, members->count);
+    for (size_t i = 0; i < members->count; i++) {
+        const struct member *member = members->items[i];
         if (member->depth || !link_wants(bytes_str(member->path)))
             continue;
+        struct kept_file *file = ARENA_NEW(arena, struct kept_file);
+        *file = (struct kept_file){member->path, scan_facts(scan, member, ANALYSIS_API)};
         *LIST_PUSH(arena, &linker->resolver.paths) = member->path;
-        *map_slot(arena, &linker->kept, bytes_str(member->path)) = member;
+        *map_slot(arena, &linker->kept, bytes_str(member->path)) = file;
     }
 }
 

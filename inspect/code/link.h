@@ -8,7 +8,7 @@ struct linker {
     struct scan *scan;
     struct resolver resolver;
     struct program program;
-    struct map kept; /* from path to member: most look-ups miss, and this is quick to say so */
+    struct map kept; /* by path: most look-ups miss, and this is quick to say so */
 };
 
 /* Whether a visit should keep this file's text. */

@@ -102,8 +102,8 @@ static void confirm_named(struct scan *scan)
 {
     static const char *const fields[] = {"main", "bin", "exports", "imports"};
     struct naming naming = {scan};
-    for (size_t i = 0; i < scan->members.count; i++) {
-        const struct member *member = scan->members.items[i];
+    for (size_t i = 0; i < scan->noted[ANALYSIS_SCRIPTS].count; i++) {
+        const struct member *member = scan->noted[ANALYSIS_SCRIPTS].items[i];
         const struct script_facts *facts = scan_facts(scan, member, ANALYSIS_SCRIPTS);
         if (facts && facts->tentative)
             map_add(&naming.scratch, &naming.names, bytes_after_last(bytes_str(member->path), '/'));
@@ -245,8 +245,8 @@ static void finish(struct scan *scan)
     const struct rule *unread = &code_rules[CODE_SCRIPT_UNREAD];
     json_t *install = doc_adopt(&scan->arena, install_describe(scan));
     confirm_named(scan);
-    for (size_t i = 0; i < scan->members.count; i++) {
-        const struct member *member = scan->members.items[i];
+    for (size_t i = 0; i < scan->noted[ANALYSIS_SCRIPTS].count; i++) {
+        const struct member *member = scan->noted[ANALYSIS_SCRIPTS].items[i];
         const struct script_facts *facts = scan_facts(scan, member, ANALYSIS_SCRIPTS);
         if (facts && !facts->tentative)
             add_script(&summary, member, facts);

@@ -181,8 +181,8 @@ static void finish(struct scan *scan)
 {
     json_t *mechanisms = doc_array(scan->report, "mechanisms");
     struct gathered gathered = {.backends = backends_find(&scan->arena, scan->report)};
-    for (size_t i = 0; i < scan->members.count; i++)
-        gather(scan, scan->members.items[i], &gathered);
+    for (size_t i = 0; i < scan->noted[ANALYSIS_MECHANISMS].count; i++)
+        gather(scan, scan->noted[ANALYSIS_MECHANISMS].items[i], &gathered);
     if (!gathered.decisive && !gathered.backends.all.count)
         return;
     for (const struct mechanism *mechanism = mechanism_table; mechanism->name; mechanism++) {

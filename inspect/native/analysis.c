@@ -148,8 +148,8 @@ static void finish(struct scan *scan)
 {
     json_t *natives = doc_array(scan->report, "natives");
     json_t *unread = json_array();
-    for (size_t i = 0; i < scan->members.count; i++) {
-        const struct member *member = scan->members.items[i];
+    for (size_t i = 0; i < scan->noted[ANALYSIS_NATIVES].count; i++) {
+        const struct member *member = scan->noted[ANALYSIS_NATIVES].items[i];
         if (member->facts[ANALYSIS_NATIVES] == UNREAD)
             json_array_append_new(unread, doc_string(bytes_str(member->path)));
         const json_t *slices =

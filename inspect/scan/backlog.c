@@ -1,10 +1,23 @@
 #include "inspect/scan/backlog.h"
 
+#include <stdlib.h>
+
 enum {
     RING_SIZE = 28 * 1024 * 1024,
     /* While members are small, only this much of the ring is used, and it stays in the cache. */
     SIZE_FOR_A_THREAD = 1280 * 1024,
     OUTSIDE_SIZE = 64 * 1024 * 1024,
+    /* In bytes' worth: what a visit costs beside the bytes, and what is worth a task. */
+    MEMBER_WEIGHT = 2048,
+    PARCEL_WEIGHT = 256 * 1024,
+};
+
+struct parcel {
+    struct task task;
+    struct backlog *backlog;
+    struct load *first, *last;
+    size_t ring_end, outside_size; /* what it gives back when it is done */
+    struct parcel *newer;
 };
 
 struct demand {
@@ -13,53 +26,83 @@ struct demand {
     size_t offset;
 };
 
+static bool visit_parcel(struct task *task, unsigned thread)
+{
+    const struct parcel *parcel = (struct parcel *)task;
+    struct arena *arena = pool_arena(parcel->backlog->pool, thread);
+    void (*visit)(struct load *, struct arena *) = parcel->backlog->visit;
+    for (struct load *load = parcel->first; load; load = load->next) {
+        visit(load, arena);
+        if (!load->in_ring)
+            free(load->data);
+    }
+    return false;
+}
+
+static void close_parcel(struct backlog *backlog)
+{
+    if (backlog->open)
+        pool_submit(backlog->pool, &backlog->open->task);
+    backlog->open = NULL;
+}
+
 static void reclaim(struct backlog *backlog)
 {
     for (; backlog->oldest && backlog->oldest->task.done;
          backlog->oldest = backlog->oldest->newer) {
-        const struct parcel *parcel = backlog->oldest;
-        if (!parcel->in_ring) {
-            backlog->outside_size -= parcel->size;
-        } else if (--backlog->parcels_in_ring) {
-            backlog->tail = (size_t)(parcel->data - backlog->ring.start) + parcel->size;
-        } else {
-            backlog->head = backlog->tail = 0;
-        }
+        backlog->outside_size -= backlog->oldest->outside_size;
+        backlog->tail = backlog->oldest->ring_end;
     }
+    if (!backlog->oldest)
+        backlog->head = backlog->tail = 0;
 }
 
 /* `head` never catches up with `tail` from below, so that equal means empty. */
+static bool fits_at_head(const struct backlog *backlog, size_t size)
+{
+    size_t end = backlog->head + size;
+    return backlog->head < backlog->tail ? end < backlog->tail : end <= backlog->ring.ready;
+}
+
 static bool fits_in_ring(void *context)
 {
     struct demand *demand = context;
     struct backlog *backlog = demand->backlog;
     reclaim(backlog);
-    bool wrapped = backlog->head < backlog->tail;
-    bool fits_at_start = demand->size < backlog->tail;
-    size_t end = backlog->head + demand->size;
     demand->offset = backlog->head;
-    if (wrapped)
-        return end < backlog->tail;
-    if (end <= backlog->ring.ready || (end <= backlog->wanted && !fits_at_start))
+    if (fits_at_head(backlog, demand->size))
         return true;
+    if (backlog->head < backlog->tail)
+        return false;
+    if (demand->size >= backlog->tail)
+        return backlog->head + demand->size <= backlog->wanted;
     demand->offset = 0;
-    return fits_at_start;
+    return true;
 }
 
-void backlog_reserve(struct backlog *backlog, struct parcel *parcel)
+/* Enough that each thread has a member of the largest size so far, while one more is read. */
+static void want_room_for(struct backlog *backlog, size_t size)
+{
+    size_t threads = pool_size(backlog->pool);
+    size_t wanted = size > SIZE_FOR_A_THREAD ? size * (threads + 1) : SIZE_FOR_A_THREAD * threads;
+    if (wanted > backlog->wanted)
+        backlog->wanted = wanted < RING_SIZE ? wanted : RING_SIZE;
+}
+
+void backlog_reserve(struct backlog *backlog, struct load *load)
 {
     if (!backlog->ring.start)
         backlog->ring = pages_map(RING_SIZE);
-    /* Enough that each thread has a member of the largest size so far, and one more is read. */
-    size_t share = parcel->size > SIZE_FOR_A_THREAD ? parcel->size : SIZE_FOR_A_THREAD;
-    size_t wanted = share * pool_size(backlog->pool) + (share > SIZE_FOR_A_THREAD ? share : 0);
-    if (wanted > backlog->wanted)
-        backlog->wanted = wanted < RING_SIZE ? wanted : RING_SIZE;
-    struct demand demand = {backlog, parcel->size};
-    pool_work_until(backlog->pool, fits_in_ring, &demand);
-    pages_reach(&backlog->ring, demand.offset + parcel->size);
-    parcel->data = backlog->ring.start + demand.offset;
-    parcel->in_ring = true;
+    struct demand demand = {backlog, load->size, backlog->head};
+    /* What came before need not wait while a large member is read. */
+    if (load->size >= PARCEL_WEIGHT || !fits_at_head(backlog, load->size)) {
+        close_parcel(backlog);
+        want_room_for(backlog, load->size);
+        pool_work_until(backlog->pool, fits_in_ring, &demand);
+        pages_reach(&backlog->ring, demand.offset + load->size);
+    }
+    load->data = backlog->ring.start + demand.offset;
+    load->in_ring = true;
 }
 
 static bool fits_outside(void *context)
@@ -71,20 +114,35 @@ static bool fits_outside(void *context)
 
 void backlog_make_room(struct backlog *backlog, size_t size)
 {
+    close_parcel(backlog);
     pool_work_until(backlog->pool, fits_outside, &(struct demand){backlog, size});
 }
 
-void backlog_submit(struct backlog *backlog, struct parcel *parcel)
+static struct parcel *open_parcel(struct backlog *backlog)
 {
-    if (parcel->in_ring) {
-        backlog->head = (size_t)(parcel->data - backlog->ring.start) + parcel->size;
-        backlog->parcels_in_ring++;
-    } else {
-        backlog->outside_size += parcel->size;
-    }
+    if (backlog->open)
+        return backlog->open;
+    struct parcel *parcel = ARENA_NEW(pool_arena(backlog->pool, 0), struct parcel);
+    *parcel = (struct parcel){{visit_parcel}, backlog};
     *(backlog->oldest ? &backlog->newest->newer : &backlog->oldest) = parcel;
-    backlog->newest = parcel;
-    pool_submit(backlog->pool, &parcel->task);
+    return backlog->open = backlog->newest = parcel;
+}
+
+void backlog_submit(struct backlog *backlog, struct load *load)
+{
+    struct parcel *parcel = open_parcel(backlog);
+    *(parcel->first ? &parcel->last->next : &parcel->first) = load;
+    parcel->last = load;
+    if (load->in_ring) {
+        backlog->head = (size_t)(load->data - backlog->ring.start) + load->size;
+    } else {
+        backlog->outside_size += load->size;
+        parcel->outside_size += load->size;
+    }
+    parcel->ring_end = backlog->head;
+    parcel->task.weight += load->size + MEMBER_WEIGHT;
+    if (parcel->task.weight >= PARCEL_WEIGHT)
+        close_parcel(backlog);
 }
 
 void backlog_finish(struct backlog *backlog)

@@ -8,35 +8,35 @@
 #include "formats/base/pages.h"
 #include "inspect/scan/pool.h"
 
-#include <stdint.h>
-
 /* The largest member that the ring takes. */
 enum { BACKLOG_LARGEST = 16 * 1024 * 1024 };
 
-struct parcel {
-    struct task task;
+/* One member's bytes. */
+struct load {
     uint8_t *data;
     size_t size;
-    bool in_ring; /* otherwise the task frees `data` */
-    struct parcel *newer;
+    struct load *next;
+    bool in_ring; /* otherwise `data` is from malloc, and is freed after the visit */
 };
 
-/* Zeroed, with its pool set, it is ready. */
+/* Zeroed, with the first two set, it is ready. */
 struct backlog {
     struct pool *pool;
+    void (*visit)(struct load *load, struct arena *arena);
     struct pages ring;
     size_t wanted;     /* how much of the ring is worth faulting in */
     size_t head, tail; /* the ring is in use from `tail` up to `head` */
-    size_t parcels_in_ring, outside_size;
-    struct parcel *oldest, *newest;
+    size_t outside_size;
+    /* Small members go to the pool together. The newest parcel may still be open for more. */
+    struct parcel *oldest, *newest, *open;
 };
 
-/* Sets `data` and `in_ring` for a parcel of `size` bytes, at most BACKLOG_LARGEST. */
-void backlog_reserve(struct backlog *backlog, struct parcel *parcel);
+/* Sets `data` and `in_ring` for a load of `size` bytes, at most BACKLOG_LARGEST. */
+void backlog_reserve(struct backlog *backlog, struct load *load);
 /* Waits until holding `size` more bytes outside the ring is reasonable. */
 void backlog_make_room(struct backlog *backlog, size_t size);
-/* Hands the parcel to the pool. A reserved parcel that is never submitted takes no room. */
-void backlog_submit(struct backlog *backlog, struct parcel *parcel);
-/* Works until every parcel is done. */
+/* Has the load visited. A reserved load that is never submitted takes no room. */
+void backlog_submit(struct backlog *backlog, struct load *load);
+/* Works until every load has been visited. */
 void backlog_finish(struct backlog *backlog);
 void backlog_free(struct backlog *backlog);

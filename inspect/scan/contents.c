@@ -9,10 +9,17 @@
 /* What remembering a folder costs beside its name, in bytes. */
 enum { FOLDER_COST = 64 };
 
+static void release_names(void *names)
+{
+    arena_free(names);
+}
+
 struct contents *contents_new(struct arena *arena, struct item *outer, struct budget *budget)
 {
     struct contents *contents = ARENA_NEW(arena, struct contents);
-    *contents = (struct contents){arena, outer, CONTAINER_FILE, "file", budget};
+    *contents = (struct contents){arena, arena, outer, CONTAINER_FILE, "file", budget};
+    if (!outer)
+        arena_defer(arena, release_names, contents->names = ARENA_NEW(arena, struct arena));
     contents->notes = doc_adopt(arena, json_object());
     return contents;
 }
@@ -23,7 +30,7 @@ const char *contents_path(struct contents *contents, struct bytes path)
                     path.size + (contents->outer ? strlen(contents->outer->member.path) : 0));
     bool plain = text_is_valid(path) && !bytes_contains(path, BYTES("\0"));
     if (plain && !contents->outer)
-        return arena_string(contents->arena, path);
+        return arena_string(contents->names, path);
     struct buffer shown = {0};
     if (contents->outer)
         buffer_printf(&shown, "%s!/", contents->outer->member.path);
@@ -32,7 +39,7 @@ const char *contents_path(struct contents *contents, struct bytes path)
         buffer_add(&shown, path);
     else
         text_inert(&shown, path, false);
-    const char *kept = arena_string(contents->arena, buffer_bytes(&shown));
+    const char *kept = arena_string(contents->names, buffer_bytes(&shown));
     buffer_free(&shown);
     return kept;
 }
@@ -186,13 +193,14 @@ static void check_manifest_rivals(struct contents *contents)
 }
 
 /* One finding for them all: the Linux kernel's headers alone hold a dozen such pairs. */
-static void check_collisions(struct contents *contents)
+void contents_check_collisions(struct contents *contents)
 {
     struct arena arena = {0};
     struct map folded = {0};
     struct buffer key = {0};
     const struct item *first[2] = {NULL, NULL};
     size_t count = 0;
+    map_reserve(&arena, &folded, contents->items.count);
     for (size_t i = 0; i < contents->items.count; i++) {
         struct item *item = contents->items.items[i];
         if (item->beaten_by || item->link)
@@ -223,8 +231,10 @@ static void keep(struct item *item, struct scan *scan)
     *LIST_PUSH(&scan->arena, &scan->members) = &item->member;
     if (item->member.notes)
         report_merge(scan->report, item->member.notes);
-    if (item->nested)
+    if (item->nested) {
         contents_settle(item->nested, scan);
+        report_merge(scan->report, item->nested->notes);
+    }
 }
 
 void contents_settle(struct contents *contents, struct scan *scan)
@@ -240,8 +250,4 @@ void contents_settle(struct contents *contents, struct scan *scan)
             keep(item, scan);
     }
     check_manifest_rivals(contents);
-    /* What is read in place, like a JAR, is never unpacked onto any file system. */
-    if (!contents->outer)
-        check_collisions(contents);
-    report_merge(scan->report, contents->notes);
 }

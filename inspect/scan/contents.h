@@ -10,7 +10,7 @@
 
 /* A member, and what only the scan knows about it. */
 struct item {
-    struct parcel parcel;
+    struct load load;
     struct member member;
     struct scan_state *state;
     struct contents *nested; /* if it is an archive */
@@ -28,7 +28,8 @@ struct skip {
 
 struct contents {
     struct arena *arena;
-    struct item *outer; /* NULL for the target itself */
+    struct arena *names; /* the paths alone, so that they are close together in any order */
+    struct item *outer;  /* NULL for the target itself */
     enum container container;
     const char *format; /* "tar+gzip", "zip", ... */
     struct budget *budget;
@@ -55,5 +56,10 @@ void contents_skip(struct contents *contents, const char *path, const char *reas
 void contents_finding(struct contents *contents, int rule, const char *path, const char *format,
                       ...) __attribute__((format(printf, 4, 5)));
 
-/* Once all items are visited: judges the clashes, and adds members, links and notes to the scan. */
+/*
+ * Once all items are visited: judges the clashes, and adds members and links to the scan. The
+ * caller merges `notes` into the report.
+ */
 void contents_settle(struct contents *contents, struct scan *scan);
+/* Notes names that only a file system like Linux's tells apart. */
+void contents_check_collisions(struct contents *contents);

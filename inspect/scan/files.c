@@ -28,26 +28,59 @@ static json_t *describe(struct buffer *out, const struct member *member)
     return pack_end(out);
 }
 
+/* A stretch of the members, which one thread describes. */
+struct stretch {
+    member_list members;
+    json_t *files;
+    uint64_t size;
+    LIST_OF(const struct member *) notable;
+};
+
+static void describe_stretch(void *stretches, size_t index, struct arena *arena)
+{
+    struct stretch *stretch = (struct stretch *)stretches + index;
+    struct buffer scratch = {0};
+    stretch->files = doc_adopt(arena, json_array());
+    for (size_t i = 0; i < stretch->members.count; i++) {
+        const struct member *member = stretch->members.items[i];
+        if (member->kind == KIND_OPAQUE || member->mode & (S_ISUID | S_ISGID))
+            *LIST_PUSH(arena, &stretch->notable) = member;
+        if (member->depth)
+            continue;
+        json_array_append_new(stretch->files, describe(&scratch, member));
+        stretch->size += member->size;
+    }
+    buffer_free(&scratch);
+}
+
 static void list_files(struct scan *scan)
 {
+    enum { STRETCH = 256, MEMBER_WEIGHT = 512 };
+    size_t count = (scan->members.count + STRETCH - 1) / STRETCH;
+    struct stretch *stretches = arena_alloc(&scan->arena, count, sizeof *stretches);
+    for (size_t i = 0; i < count; i++)
+        stretches[i].members =
+            (member_list){scan->members.items + i * STRETCH,
+                          i + 1 < count ? STRETCH : scan->members.count - i * STRETCH};
+    pool_for_each(scan->pool, count, scan->members.count * MEMBER_WEIGHT, describe_stretch,
+                  stretches);
+
     json_t *files = doc_array(scan->report, "files");
-    struct buffer scratch = {0};
     uint64_t total = 0;
     size_t closed = 0;
     const char *first_closed = NULL;
-    for (size_t i = 0; i < scan->members.count; i++) {
-        const struct member *member = scan->members.items[i];
-        if (member->kind == KIND_OPAQUE && closed++ == 0)
-            first_closed = member->path;
-        if (member->depth)
-            continue;
-        json_array_append_new(files, describe(&scratch, member));
-        total += member->size;
-        if (member->mode & (S_ISUID | S_ISGID))
-            report_finding(scan->report, &archive_rules[ARCHIVE_SPECIAL_MODE], member->path,
-                           "has mode %04o", member->mode);
+    for (const struct stretch *stretch = stretches; stretch < stretches + count; stretch++) {
+        json_array_extend(files, stretch->files);
+        total += stretch->size;
+        for (size_t i = 0; i < stretch->notable.count; i++) {
+            const struct member *member = stretch->notable.items[i];
+            if (member->kind == KIND_OPAQUE && closed++ == 0)
+                first_closed = member->path;
+            if (!member->depth && member->mode & (S_ISUID | S_ISGID))
+                report_finding(scan->report, &archive_rules[ARCHIVE_SPECIAL_MODE], member->path,
+                               "has mode %04o", member->mode);
+        }
     }
-    buffer_free(&scratch);
     doc_set_integer(doc_object(scan->report, "artifact"), "unpacked_size", total);
     if (closed)
         report_not_checked(

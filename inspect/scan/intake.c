@@ -17,9 +17,6 @@ enum { SMALLEST_IN_RING = 1024 * 1024 };
 enum { SMALLEST_IN_RING = 0 };
 #endif
 
-/* What a visit costs beside the bytes, in bytes' worth. */
-enum { MEMBER_WEIGHT = 2048 };
-
 json_t *visit_report(struct visit *visit)
 {
     if (!visit->member->notes)
@@ -65,14 +62,9 @@ static void visit_item(struct item *item, struct bytes data, struct arena *arena
         open_nested(item, &visit);
 }
 
-static bool visit_parcel(struct task *task, unsigned thread)
+void intake_visit(struct load *load, struct arena *arena)
 {
-    struct item *item = (struct item *)task;
-    visit_item(item, bytes_of(item->parcel.data, item->parcel.size),
-               pool_arena(item->state->scan->pool, thread));
-    if (!item->parcel.in_ring)
-        free(item->parcel.data);
-    return false;
+    visit_item((struct item *)load, bytes_of(load->data, load->size), arena);
 }
 
 bool intake_begin(struct intake *intake, struct reader *reader, struct item *item, uint64_t size)
@@ -89,8 +81,8 @@ bool intake_begin(struct intake *intake, struct reader *reader, struct item *ite
         (int64_t)size < SMALLEST_IN_RING) {
         backlog_make_room(backlog, size == ENTRY_SIZE_UNKNOWN ? BACKLOG_LARGEST : size);
     } else {
-        item->parcel.size = size;
-        backlog_reserve(backlog, &item->parcel);
+        item->load.size = size;
+        backlog_reserve(backlog, &item->load);
     }
     return true;
 }
@@ -155,15 +147,15 @@ static void add_outside_ring(struct intake *intake, struct bytes chunk)
 
 bool intake_add(struct intake *intake, struct bytes chunk)
 {
-    struct parcel *parcel = &intake->item->parcel;
+    struct load *load = &intake->item->load;
     uint64_t offset = intake->received;
     intake->received += chunk.size;
     if (intake->declared == ENTRY_SIZE_UNKNOWN
             ? !budget_add_content(&intake->reader->state->budget, chunk.size)
             : intake->received > intake->declared)
         return false;
-    if (parcel->in_ring)
-        memcpy(parcel->data + offset, chunk.data, chunk.size);
+    if (load->in_ring)
+        memcpy(load->data + offset, chunk.data, chunk.size);
     else
         add_outside_ring(intake, chunk);
     return true;
@@ -173,20 +165,19 @@ void intake_end(struct intake *intake)
 {
     struct item *item = intake->item;
     struct contents *contents = intake->reader->contents;
-    item->member.size = item->parcel.size = intake->received;
+    item->member.size = item->load.size = intake->received;
     if (intake->hasher) {
         item->member.sha256 = hasher_finish(intake->hasher);
         return;
     }
-    if (!item->parcel.in_ring)
-        item->parcel.data = memory_resize(intake->growing.data, intake->received, 1);
+    if (!item->load.in_ring)
+        item->load.data = memory_resize(intake->growing.data, intake->received, 1);
     if (contents->outer) {
-        visit_item(item, bytes_of(item->parcel.data, item->parcel.size), contents->arena);
-        free(item->parcel.data);
+        intake_visit(&item->load, contents->arena);
+        free(item->load.data);
         return;
     }
-    item->parcel.task = (struct task){visit_parcel, item->parcel.size + MEMBER_WEIGHT};
-    backlog_submit(&item->state->backlog, &item->parcel);
+    backlog_submit(&item->state->backlog, &item->load);
 }
 
 void intake_abandon(struct intake *intake)

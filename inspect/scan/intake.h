@@ -23,3 +23,6 @@ void intake_abandon(struct intake *intake);
 
 /* All of the above for a member that comes as a stream. False, and reported, if it is damaged. */
 bool intake_stream(struct reader *reader, struct item *item, uint64_t size, struct stream *body);
+
+/* The backlog's `visit`. */
+void intake_visit(struct load *load, struct arena *arena);

@@ -30,7 +30,7 @@ static struct item *item_for(struct walk *walk, struct bytes path)
 
 static void add_symlink(struct contents *contents, struct item *item, const struct entry *entry)
 {
-    struct contents outermost = {.arena = contents->arena, .budget = contents->budget};
+    struct contents outermost = {.names = contents->names, .budget = contents->budget};
     item->link = contents_path(&outermost, entry->link);
     if (bytes_starts(entry->link, BYTES("/")) || path_link_leaves(entry->path, entry->link))
         contents_finding(contents, ARCHIVE_LINK_OUTSIDE, item->member.path, "points to %s",

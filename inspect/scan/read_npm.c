@@ -12,11 +12,9 @@
 
 /* A regular file as one reader sees it. Equal offsets and sizes mean equal bytes. */
 struct sighting {
-    struct bytes path;
     uint64_t offset, size;
+    size_t path_size; /* the path follows */
 };
-
-typedef LIST_OF(struct sighting) sightings;
 
 struct install {
     struct reader *reader;
@@ -29,18 +27,22 @@ struct install {
     bool saw_invalid;
     struct map ignore_files;
     LIST_OF(const char *) links;
-    sightings by_npm, by_libarchive;
+    /* npm's reader is ahead. What libarchive has seen too is dropped; their first difference stays.
+     */
+    struct buffer by_npm, by_libarchive;
+    size_t agreed; /* in `by_npm` */
 };
 
-static void sight(struct install *install, sightings *list, const struct entry *entry)
+static void sight(struct buffer *sightings, const struct entry *entry)
 {
     if (entry->type != ENTRY_FILE)
         return;
-    struct buffer name = {0};
-    text_repair(&name, bytes_first(entry->path, limit_of(LIMIT_NAME) + 1));
-    *LIST_PUSH(&install->arena, list) = (struct sighting){
-        arena_copy(&install->arena, buffer_bytes(&name)), entry->offset, entry->size};
-    buffer_free(&name);
+    struct sighting sighting = {entry->offset, entry->size};
+    size_t start = sightings->size;
+    buffer_add(sightings, bytes_of(&sighting, sizeof sighting));
+    text_repair(sightings, bytes_first(entry->path, limit_of(LIMIT_NAME) + 1));
+    sighting.path_size = sightings->size - start - sizeof sighting;
+    memcpy(sightings->data + start, &sighting, sizeof sighting);
 }
 
 /* pacote's own rule: a .gitignore becomes .npmignore, unless that has come already. */
@@ -78,7 +80,7 @@ static bool begin_entry(struct install *install, struct entry entry)
     if (!budget_add_entry(&install->reader->state->budget, entry.path))
         return false;
     npm_traits_add(&install->reader->state->traits, &entry);
-    sight(install, &install->by_npm, &entry);
+    sight(&install->by_npm, &entry);
 
     bool renamed = false;
     const char *ignored =
@@ -159,43 +161,55 @@ static bool watch(void *context, struct bytes chunk, struct error *error)
     return true;
 }
 
+static struct bytes unconfirmed(const struct install *install)
+{
+    return bytes_from(buffer_bytes(&install->by_npm), install->agreed);
+}
+
+static bool agrees(struct install *install, const struct entry *entry)
+{
+    sight(&install->by_libarchive, entry);
+    if (!bytes_starts(unconfirmed(install), buffer_bytes(&install->by_libarchive)))
+        return false;
+    install->agreed += install->by_libarchive.size;
+    install->by_libarchive.size = 0;
+    if (install->agreed == install->by_npm.size)
+        install->agreed = install->by_npm.size = 0;
+    return true;
+}
+
 static void list_with_libarchive(struct install *install, struct stream *stream)
 {
     struct unpacker *unpacker = unpacker_of_stream(KIND_TAR, stream);
     struct entry entry;
     struct error error;
-    /* One file more than npm can have seen already shows that they differ. */
     for (enum unpacked result = UNPACKED_ENTRY;
-         result != UNPACKED_END && result != UNPACKED_FAILURE &&
-         install->by_libarchive.count <= install->by_npm.count;) {
+         result != UNPACKED_END && result != UNPACKED_FAILURE;) {
         result = unpacker_next(unpacker, &entry, &error);
-        if (result == UNPACKED_ENTRY)
-            sight(install, &install->by_libarchive, &entry);
+        if (result == UNPACKED_ENTRY && !agrees(install, &entry))
+            break;
     }
     unpacker_free(unpacker);
 }
 
-static const char *describe(struct install *install, const struct sighting *file)
+static const char *describe_first(struct install *install, struct bytes sightings)
 {
-    return !file ? "no more files"
-                 : arena_printf(&install->arena, "'%.*s' (%" PRIu64 " bytes at %" PRIu64 ")",
-                                BYTES_ARG(file->path), file->size, file->offset);
+    struct sighting file;
+    if (!sightings.size)
+        return "no more files";
+    memcpy(&file, sightings.data, sizeof file);
+    struct bytes path = bytes_first(bytes_from(sightings, sizeof file), file.path_size);
+    return arena_printf(&install->arena, "'%.*s' (%" PRIu64 " bytes at %" PRIu64 ")",
+                        BYTES_ARG(path), file.size, file.offset);
 }
 
 static void compare_readers(struct install *install)
 {
-    for (size_t i = 0; i < install->by_npm.count || i < install->by_libarchive.count; i++) {
-        const struct sighting *ours = i < install->by_npm.count ? &install->by_npm.items[i] : NULL;
-        const struct sighting *theirs =
-            i < install->by_libarchive.count ? &install->by_libarchive.items[i] : NULL;
-        if (ours && theirs && bytes_equal(ours->path, theirs->path) &&
-            ours->offset == theirs->offset && ours->size == theirs->size)
-            continue;
+    if (unconfirmed(install).size || install->by_libarchive.size)
         contents_finding(install->reader->contents, ARCHIVE_READERS_DIFFER, NULL,
-                         "npm sees %s where libarchive sees %s", describe(install, ours),
-                         describe(install, theirs));
-        return;
-    }
+                         "npm sees %s where libarchive sees %s",
+                         describe_first(install, unconfirmed(install)),
+                         describe_first(install, buffer_bytes(&install->by_libarchive)));
 }
 
 /* Other tools make the links that npm drops, and then show or write something else there. */
@@ -244,5 +258,7 @@ void read_npm(struct reader *reader, struct stream *tar)
     stream_free(stream);
     npm_tar_free(&install.tar);
     buffer_free(&install.path);
+    buffer_free(&install.by_npm);
+    buffer_free(&install.by_libarchive);
     arena_free(&install.arena);
 }

@@ -5,6 +5,7 @@
 #include "formats/base/memory.h"
 #include "formats/base/sri.h"
 #include "inspect/scan/analyses.h"
+#include "inspect/scan/intake.h"
 #include "inspect/scan/rules.h"
 #include "inspect/scan/state.h"
 #include "inspect/system/file.h"
@@ -14,6 +15,8 @@
 
 /* Up to this size a .tgz is more often an npm package than an SDK; only speed depends on it. */
 enum { LIKELY_NPM_SIZE = 8 * 1024 * 1024 };
+/* In the pool's terms, what sorting or checking a member costs. */
+enum { MEMBER_WEIGHT = 256 };
 
 static bool is_named_tgz(const struct scan *scan)
 {
@@ -78,9 +81,37 @@ static void read_as_what_it_is(struct scan *scan)
                                          "--as npm shows what it would install and run.");
 }
 
-static int compare_members(const void *a, const void *b)
+/* A member with its path at hand: the members themselves are spread too widely for the cache. */
+struct place {
+    const char *path;
+    struct member *member;
+    unsigned noted; /* ANALYSIS_BITs */
+};
+
+static int compare_places(const void *a, const void *b)
 {
-    return strcmp((*(struct member *const *)a)->path, (*(struct member *const *)b)->path);
+    return strcmp((*(struct place *const *)a)->path, (*(struct place *const *)b)->path);
+}
+
+static void sort_members(struct scan *scan)
+{
+    struct arena scratch = {0};
+    size_t count = scan->members.count;
+    struct place *places = arena_alloc(&scratch, count, sizeof *places);
+    struct place **order = arena_alloc(&scratch, count, sizeof(struct place *));
+    for (size_t i = 0; i < count; i++) {
+        struct member *member = scan->members.items[i];
+        *(order[i] = &places[i]) = (struct place){member->path, member};
+        for (enum analysis analysis = 0; analysis < ANALYSIS_COUNT; analysis++)
+            places[i].noted |= (unsigned)(member->facts[analysis] || !member->visited) << analysis;
+    }
+    arena_sort(order, count, sizeof(struct place *), compare_places);
+    for (size_t i = 0; i < count; i++) {
+        scan->members.items[i] = order[i]->member;
+        for (unsigned rest = order[i]->noted; rest; rest &= rest - 1)
+            *LIST_PUSH(&scan->arena, &scan->noted[__builtin_ctz(rest)]) = order[i]->member;
+    }
+    arena_free(&scratch);
 }
 
 static int compare_links(const void *a, const void *b)
@@ -88,13 +119,27 @@ static int compare_links(const void *a, const void *b)
     return strcmp(((const struct scan_link *)a)->path, ((const struct scan_link *)b)->path);
 }
 
+/* Two chores that share nothing. */
+static void tidy_up(void *context, size_t chore, struct arena *arena)
+{
+    struct scan *scan = context;
+    (void)arena;
+    if (chore == 0) {
+        sort_members(scan);
+        return;
+    }
+    backlog_free(&scan->state->backlog);
+    /* Only here: what is read in place, like a JAR, is never unpacked onto any file system. */
+    contents_check_collisions(scan->state->contents);
+}
+
 static void unpack(struct scan *scan)
 {
     struct scan_state *state = scan->state;
     read_as_what_it_is(scan);
-    backlog_free(&state->backlog);
     contents_settle(state->contents, scan);
-    LIST_SORT(&scan->members, compare_members);
+    pool_for_each(scan->pool, 2, scan->members.count * MEMBER_WEIGHT, tidy_up, scan);
+    report_merge(scan->report, state->contents->notes);
     LIST_SORT(&scan->links, compare_links);
     if (state->budget.spent)
         report_finding(scan->report, &archive_rules[ARCHIVE_LIMIT], NULL, "reading stopped at %s",
@@ -170,6 +215,7 @@ static struct scan *scan_new(const struct source *source, const struct request *
         state->input = (struct input){(uint64_t)state->opened.st_size, .read_at = file_read_at,
                                       .handle = source->fd};
     scan->pool = state->backlog.pool = state->digests.pool = pool_new(request->jobs);
+    state->backlog.visit = intake_visit;
     state->digests.input = &state->input;
     return scan;
 }
@@ -219,9 +265,9 @@ struct member *scan_member(const struct scan *scan, struct bytes path)
 static struct map *index_facts(struct scan *scan, enum analysis analysis)
 {
     struct map *index = ARENA_NEW(&scan->arena, struct map);
-    for (size_t i = 0; i < scan->members.count; i++) {
-        const struct member *member = scan->members.items[i];
-        if (member->visited && member->facts[analysis])
+    for (size_t i = 0; i < scan->noted[analysis].count; i++) {
+        const struct member *member = scan->noted[analysis].items[i];
+        if (member->visited)
             *map_slot(&scan->arena, index, digest_bytes(&member->sha256)) = member->facts[analysis];
     }
     return index;

@@ -56,9 +56,9 @@ struct member {
     unsigned depth;  /* how many nested archives it is in; only depth 0 is in `files` */
     enum kind kind;
     bool visited;
-    struct digest sha256;
     /* Each analysis's own, in the visit's arena. The last is for the request's visitor. */
     void *facts[ANALYSIS_COUNT + 1];
+    struct digest sha256;
     json_t *notes; /* see visit_report */
 };
 
@@ -88,13 +88,17 @@ struct request {
     void *context;
 };
 
+typedef LIST_OF(struct member *) member_list;
+
 struct scan {
     const struct request *request;
     const struct source *source;
     enum container container;
     struct arena arena;
     /* What stays on disk, nested members included, sorted by path. */
-    LIST_OF(struct member *) members;
+    member_list members;
+    /* Of those, the ones for which an analysis kept facts, and the ones that had no visit. */
+    member_list noted[ANALYSIS_COUNT];
     /* Symbolic links that stay on disk. A hard link is a member like its target. */
     LIST_OF(struct scan_link) links;
     /* The root package.json, parsed by ANALYSIS_PACKAGE's finish; otherwise NULL. */

@@ -35,8 +35,9 @@ void lists_finding(json_t *report, int rule, json_t *paths, const char *what)
 static void find_lists(struct lists *lists)
 {
     struct scan *scan = lists->scan;
-    for (size_t i = 0; i < scan->members.count; i++) {
-        const struct list_facts *facts = scan->members.items[i]->facts[ANALYSIS_LISTS];
+    for (size_t i = 0; i < scan->noted[ANALYSIS_LISTS].count; i++) {
+        const struct list_facts *facts =
+            scan->noted[ANALYSIS_LISTS].items[i]->facts[ANALYSIS_LISTS];
         if (facts && facts->list)
             *LIST_PUSH(&scan->arena, &lists->all) = facts->list;
     }
