@@ -26,6 +26,16 @@ struct demand {
     size_t offset;
 };
 
+void load_release(struct load *load)
+{
+    if (load->in_ring || load->sharers--)
+        return;
+    if (load->pages)
+        pages_unmap(load->pages);
+    else
+        free(load->data);
+}
+
 static bool visit_parcel(struct task *task, unsigned thread)
 {
     const struct parcel *parcel = (struct parcel *)task;
@@ -33,8 +43,7 @@ static bool visit_parcel(struct task *task, unsigned thread)
     void (*visit)(struct load *, struct arena *) = parcel->backlog->visit;
     for (struct load *load = parcel->first; load; load = load->next) {
         visit(load, arena);
-        if (!load->in_ring)
-            free(load->data);
+        load_release(load);
     }
     return false;
 }
@@ -46,10 +55,14 @@ static void close_parcel(struct backlog *backlog)
     backlog->open = NULL;
 }
 
+static bool is_done(const struct parcel *parcel)
+{
+    return parcel->task.done && (!parcel->last->reader || parcel->last->reader->done);
+}
+
 static void reclaim(struct backlog *backlog)
 {
-    for (; backlog->oldest && backlog->oldest->task.done;
-         backlog->oldest = backlog->oldest->newer) {
+    for (; backlog->oldest && is_done(backlog->oldest); backlog->oldest = backlog->oldest->newer) {
         backlog->outside_size -= backlog->oldest->outside_size;
         backlog->tail = backlog->oldest->ring_end;
     }
@@ -141,7 +154,7 @@ void backlog_submit(struct backlog *backlog, struct load *load)
     }
     parcel->ring_end = backlog->head;
     parcel->task.weight += load->size + MEMBER_WEIGHT;
-    if (parcel->task.weight >= PARCEL_WEIGHT)
+    if (parcel->task.weight >= PARCEL_WEIGHT || load->reader)
         close_parcel(backlog);
 }
 

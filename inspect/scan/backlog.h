@@ -8,6 +8,8 @@
 #include "formats/base/pages.h"
 #include "inspect/scan/pool.h"
 
+#include <stdatomic.h>
+
 /* The largest member that the ring takes. */
 enum { BACKLOG_LARGEST = 16 * 1024 * 1024 };
 
@@ -16,8 +18,14 @@ struct load {
     uint8_t *data;
     size_t size;
     struct load *next;
-    bool in_ring; /* otherwise `data` is from malloc, and is freed after the visit */
+    struct pages *pages; /* that hold `data`, if it is neither in the ring nor from malloc */
+    struct task *reader; /* optional: another task that needs the bytes */
+    atomic_uint sharers; /* who else will release it */
+    bool in_ring;
 };
+
+/* The last to call it frees the bytes. The backlog calls it once for what is submitted. */
+void load_release(struct load *load);
 
 /* Zeroed, with the first two set, it is ready. */
 struct backlog {

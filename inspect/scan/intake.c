@@ -6,9 +6,9 @@
 #include "formats/base/memory.h"
 #include "inspect/scan/analyses.h"
 #include "inspect/scan/rules.h"
+#include "inspect/scan/trail.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #ifdef ASSAY_SANITIZED
 /* AddressSanitizer sees an overrun only at the end of an allocation. */
@@ -16,6 +16,9 @@ enum { SMALLEST_IN_RING = 1024 * 1024 };
 #else
 enum { SMALLEST_IN_RING = 0 };
 #endif
+
+/* Beyond a core's cache, hashing a member on another core costs nothing more. */
+enum { WORTH_A_TRAIL = 2 * 1024 * 1024 };
 
 json_t *visit_report(struct visit *visit)
 {
@@ -50,7 +53,6 @@ static void visit_item(struct item *item, struct bytes data, struct arena *arena
     const struct scan *scan = item->state->scan;
     const struct request *request = scan->request;
     struct visit visit = {scan, &item->member, data, arena};
-    item->member.sha256 = digest_of(DIGEST_SHA256, data);
     item->member.kind = kind_of(data);
     item->member.visited = true;
     for (enum analysis analysis = 0; analysis < ANALYSIS_COUNT; analysis++)
@@ -64,7 +66,11 @@ static void visit_item(struct item *item, struct bytes data, struct arena *arena
 
 void intake_visit(struct load *load, struct arena *arena)
 {
-    visit_item((struct item *)load, bytes_of(load->data, load->size), arena);
+    struct item *item = (struct item *)load;
+    struct bytes data = bytes_of(load->data, load->size);
+    if (!load->reader)
+        item->member.sha256 = digest_of(DIGEST_SHA256, data);
+    visit_item(item, data, arena);
 }
 
 bool intake_begin(struct intake *intake, struct reader *reader, struct item *item, uint64_t size)
@@ -108,6 +114,23 @@ static void hash_only(struct intake *intake)
     buffer_free(&intake->growing);
 }
 
+static void add_in_place(struct load *load, size_t offset, struct bytes chunk)
+{
+    if (load->pages)
+        pages_reach(load->pages, offset + chunk.size);
+    memcpy(load->data + offset, chunk.data, chunk.size);
+}
+
+static void move_to_pages(struct intake *intake)
+{
+    struct load *load = &intake->item->load;
+    load->pages = ARENA_NEW(intake->reader->contents->arena, struct pages);
+    *load->pages = pages_map(intake->declared);
+    load->data = load->pages->start;
+    add_in_place(load, 0, buffer_bytes(&intake->growing));
+    buffer_free(&intake->growing);
+}
+
 /* Decides from its first bytes whether a large member is worth holding whole. */
 static void judge(struct intake *intake, uint64_t size)
 {
@@ -122,6 +145,8 @@ static void judge(struct intake *intake, uint64_t size)
         contents_finding(intake->reader->contents, ARCHIVE_LIMIT, member->path,
                          "hashed but not parsed: %s", error.message);
         hash_only(intake);
+    } else if (size == intake->declared && size > BACKLOG_LARGEST) {
+        move_to_pages(intake);
     } else if (size == intake->declared) {
         buffer_reserve(&intake->growing, size - intake->growing.size);
     }
@@ -145,6 +170,18 @@ static void add_outside_ring(struct intake *intake, struct bytes chunk)
         judge(intake, sized ? intake->declared : intake->received);
 }
 
+static void hash_behind(struct intake *intake)
+{
+    const struct scan *scan = intake->reader->state->scan;
+    struct item *item = intake->item;
+    /* A visitor may use the digest, and a nested archive is not read by the pool's owner. */
+    if (!intake->trail && intake->declared >= WORTH_A_TRAIL && scan->request->jobs > 1 &&
+        !scan->request->visitor && !intake->reader->contents->outer)
+        intake->trail = trail_new(scan->pool, &item->load, intake->declared, &item->member.sha256);
+    if (intake->trail)
+        trail_advance(intake->trail, intake->received);
+}
+
 bool intake_add(struct intake *intake, struct bytes chunk)
 {
     struct load *load = &intake->item->load;
@@ -154,10 +191,12 @@ bool intake_add(struct intake *intake, struct bytes chunk)
             ? !budget_add_content(&intake->reader->state->budget, chunk.size)
             : intake->received > intake->declared)
         return false;
-    if (load->in_ring)
-        memcpy(load->data + offset, chunk.data, chunk.size);
+    if (load->data)
+        add_in_place(load, offset, chunk);
     else
         add_outside_ring(intake, chunk);
+    if (load->data)
+        hash_behind(intake);
     return true;
 }
 
@@ -170,11 +209,11 @@ void intake_end(struct intake *intake)
         item->member.sha256 = hasher_finish(intake->hasher);
         return;
     }
-    if (!item->load.in_ring)
+    if (!item->load.data)
         item->load.data = memory_resize(intake->growing.data, intake->received, 1);
     if (contents->outer) {
         intake_visit(&item->load, contents->arena);
-        free(item->load.data);
+        load_release(&item->load);
         return;
     }
     backlog_submit(&item->state->backlog, &item->load);
@@ -184,6 +223,9 @@ void intake_abandon(struct intake *intake)
 {
     if (intake->hasher)
         hasher_finish(intake->hasher);
+    if (intake->trail)
+        trail_abandon(intake->trail);
+    load_release(&intake->item->load);
     buffer_free(&intake->growing);
 }
 

@@ -8,8 +8,9 @@ struct intake {
     struct reader *reader;
     struct item *item;
     uint64_t declared, received;
-    struct buffer growing; /* for a member that is not in the ring */
+    struct buffer growing; /* for a member that has no place yet */
     struct hasher *hasher; /* for one that is only hashed as it passes */
+    struct trail *trail;   /* for one that other threads hash as it comes */
     bool judged;
 };
 

@@ -58,8 +58,8 @@ struct member {
     bool visited;
     /* Each analysis's own, in the visit's arena. The last is for the request's visitor. */
     void *facts[ANALYSIS_COUNT + 1];
-    struct digest sha256;
-    json_t *notes; /* see visit_report */
+    struct digest sha256; /* of the visits, only the request's visitor may use it */
+    json_t *notes;        /* see visit_report */
 };
 
 struct visit {

@@ -1,8 +1,9 @@
 """Every analysis at once, on many threads. `make test-threads` runs this under TSan."""
 import hashlib
+import random
 
 from support import binaries
-from support.archives import npm_tarball, save, zip_of
+from support.archives import npm_tarball, save, tar, zip_of
 from support.cli import report
 
 
@@ -55,3 +56,18 @@ def test_declarations_do_not_depend_on_the_thread_count(tmp_path):
     cut = report(path, "--jobs", 1, *limit, status=3)
     assert 0 < len(cut.json["api"][0]["exports"]) < 200 * 41
     assert report(path, "--jobs", 8, *limit).bytes == cut.bytes
+
+
+def test_large_members_are_hashed_as_they_come(tmp_path):
+    """Sizes on both sides of what is hashed on another thread, and of what the ring takes."""
+    sizes = [(2 << 20) - 1, 2 << 20, 5, 9_000_001, 0, (16 << 20) + 1, 3 << 20, 12 << 20, 15 << 20]
+    files = {f"{i}.txt": random.Random(i).randbytes(size).hex()[:size].encode()
+             for i, size in enumerate(sizes)}
+    expected = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
+    whole = tar(files)
+    for jobs in 1, 2, 8:
+        listed = report(save(tmp_path, "a.tar", whole), "--jobs", jobs, status=0).json["files"]
+        assert {file["path"]: file["sha256"] for file in listed} == expected
+    for size, kept in (10 << 20, 3), (25 << 20, 5):
+        listed = report(save(tmp_path, "cut.tar", whole[:size]), "--jobs", 4, status=3).json["files"]
+        assert [(file["path"], file["sha256"]) for file in listed] == list(expected.items())[:kept]
