@@ -17,6 +17,8 @@ struct gzip {
     uint64_t received;
     uLong header_crc;
     bool in_member;
+    bool is_bare;
+    uint32_t bare_crc;
     struct inflate_state state;
     uint8_t output[OUTPUT_CHUNK];
 };
@@ -35,8 +37,8 @@ static bool fail(struct gzip *gzip, const char *what)
     if (gzip->packed->failed && !gzip->unread.size)
         stream_fail(&gzip->stream, "%s", gzip->packed->error.message);
     else
-        stream_fail(&gzip->stream, "at byte %" PRIu64 " of the gzip stream: %s",
-                    gzip->received - gzip->unread.size, what);
+        stream_fail(&gzip->stream, "at byte %" PRIu64 " of the %s stream: %s",
+                    gzip->received - gzip->unread.size, gzip->is_bare ? "deflate" : "gzip", what);
     return false;
 }
 
@@ -83,9 +85,20 @@ static bool skip_padding(struct gzip *gzip)
     return gzip->packed->failed && fail(gzip, "unreadable");
 }
 
+static bool end_bare(struct gzip *gzip)
+{
+    /* ISA-L has read ahead, and up to seven bits belong to the last byte. */
+    if (gzip->state.read_in_length >= 8 || gzip->state.tmp_in_size || refill(gzip) ||
+        gzip->packed->failed)
+        return fail(gzip, "it ends before its declared size");
+    return gzip->state.crc != gzip->bare_crc && fail(gzip, "the checksum does not match");
+}
+
 /* False at the end and on failure. */
 static bool start_member(struct gzip *gzip)
 {
+    if (gzip->is_bare)
+        return end_bare(gzip);
     if (!refill(gzip) || gzip->unread.data[0] == 0)
         return skip_padding(gzip);
     if (!read_header(gzip))
@@ -135,5 +148,15 @@ struct stream *gzip_stream(struct stream *packed)
     memset(gzip, 0, offsetof(struct gzip, state));
     gzip->stream.pull = pull;
     gzip->packed = packed;
+    return &gzip->stream;
+}
+
+struct stream *gzip_bare_stream(struct stream *packed, uint32_t crc)
+{
+    struct gzip *gzip = (struct gzip *)gzip_stream(packed);
+    isal_inflate_init(&gzip->state);
+    gzip->state.crc_flag = ISAL_GZIP_NO_HDR;
+    gzip->in_member = gzip->is_bare = true;
+    gzip->bare_crc = crc;
     return &gzip->stream;
 }

@@ -19,6 +19,13 @@ struct input input_from(const struct input *input, uint64_t count)
     return rest;
 }
 
+struct input input_first(struct input input, uint64_t count)
+{
+    input.size = count;
+    input.memory = bytes_first(input.memory, count);
+    return input;
+}
+
 bool input_view(const struct input *input, uint64_t offset, size_t size, struct buffer *scratch,
                 struct bytes *view)
 {

@@ -17,6 +17,8 @@ struct input {
 
 /* The same bytes without the first `count`, which must not be more than there are. */
 struct input input_from(const struct input *input, uint64_t count);
+/* Only the first `count`, likewise. */
+struct input input_first(struct input input, uint64_t count);
 
 /* Up to `size` bytes, borrowed from the input or from `scratch`. False with errno set. */
 bool input_view(const struct input *input, uint64_t offset, size_t size, struct buffer *scratch,

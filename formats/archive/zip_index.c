@@ -1,10 +1,10 @@
 #include "formats/archive/zip_index.h"
 
-#include "formats/base/arena.h"
 #include "formats/base/cursor.h"
 #include "formats/base/limits.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 enum {
@@ -17,18 +17,22 @@ enum {
     USUAL_COMMENT = 256,
 };
 enum { MADE_ON_UNIX = 3, EXTRA_ZIP64 = 1, DOS_FOLDER = 0x10, LONGEST_LINK = 4096 };
+/* The flags that say how hard it was deflated, that a descriptor follows, and that names are UTF-8.
+ */
+enum { DEFLATED = 8, PLAIN_FLAGS = 0x080e, LARGE_MEMBER = 16 * 1024 };
 
 struct record {
     struct bytes name;
     uint64_t offset, packed_size, size;
-    uint16_t method;
+    uint32_t crc;
+    uint16_t flags, method;
     bool disguised; /* its name and content make it a file, and its attributes something else */
 };
 
 struct reading {
     struct input input;
     struct zip_index *index;
-    struct arena arena;
+    struct arena *arena;
     struct buffer scratch, directory;
     LIST_OF(struct record) records;
     uint64_t directory_offset, directory_size, directory_end;
@@ -140,9 +144,11 @@ static bool read_record(struct cursor *cursor, struct record *record, struct zip
 {
     bool valid = has_magic(cursor, BYTES("PK\1\2"));
     bool from_unix = cursor_u16(cursor) >> 8 == MADE_ON_UNIX;
-    cursor_skip(cursor, 4);
+    cursor_skip(cursor, 2);
+    record->flags = cursor_u16(cursor);
     record->method = cursor_u16(cursor);
-    cursor_skip(cursor, 8);
+    cursor_skip(cursor, 4);
+    record->crc = cursor_u32(cursor);
     record->packed_size = cursor_u32(cursor);
     record->size = cursor_u32(cursor);
     uint16_t name_size = cursor_u16(cursor);
@@ -177,7 +183,7 @@ static bool read_directory(struct reading *reading, struct error *error)
                reading->directory_size, &reading->directory, &directory);
     bool valid = directory.size == reading->directory_size;
     for (struct cursor cursor = cursor_at(directory, 0, false); valid && cursor.rest.size;)
-        valid = read_record(&cursor, LIST_PUSH(&reading->arena, &reading->records), reading->index);
+        valid = read_record(&cursor, LIST_PUSH(reading->arena, &reading->records), reading->index);
     return valid || error_set(error, "the zip's index at byte %" PRIu64 " is damaged",
                               reading->directory_offset);
 }
@@ -214,12 +220,18 @@ static bool agrees_with_local(struct reading *reading, const struct record *reco
     *used = offset + LOCAL_SIZE;
     if (!has_magic(&local, BYTES("PK\3\4")))
         return true; /* damage, which libarchive reports */
-    cursor_skip(&local, 4);
+    cursor_skip(&local, 2);
+    uint16_t flags = cursor_u16(&local);
     uint16_t method = cursor_u16(&local);
     cursor_skip(&local, 16);
     uint16_t name_size = cursor_u16(&local);
     uint16_t extra_size = cursor_u16(&local);
     *used = offset + LOCAL_SIZE + name_size + extra_size + record->packed_size;
+    if (method == DEFLATED && !((flags | record->flags) & ~PLAIN_FLAGS) &&
+        record->size >= LARGE_MEMBER)
+        *LIST_PUSH(reading->arena, &reading->index->deflated) =
+            (struct zip_deflated){record->offset + LOCAL_SIZE + name_size + extra_size,
+                                  record->packed_size, record->size, record->crc};
     return (name_size == record->name.size && bytes_equal(local.rest, record->name) &&
             method == record->method) ||
            error_set(error, "the index's '%.*s' has another name or method in its own header",
@@ -251,15 +263,30 @@ static void check_records(struct reading *reading)
     index->conda = info && payload;
 }
 
-bool zip_index_read(const struct input *input, struct zip_index *index, struct error *error)
+bool zip_index_read(struct arena *arena, const struct input *input, struct zip_index *index,
+                    struct error *error)
 {
-    struct reading reading = {*input, index};
+    struct reading reading = {*input, index, arena};
     *index = (struct zip_index){0};
     bool ok = read_directory(&reading, error);
     if (ok)
         check_records(&reading);
     buffer_free(&reading.scratch);
     buffer_free(&reading.directory);
-    arena_free(&reading.arena);
     return ok;
+}
+
+static int compare_with_deflated(const void *offset, const void *member)
+{
+    uint64_t wanted = *(const uint64_t *)offset;
+    uint64_t found = ((const struct zip_deflated *)member)->offset;
+    return (wanted > found) - (wanted < found);
+}
+
+const struct zip_deflated *zip_index_deflated(const struct zip_index *index, uint64_t offset)
+{
+    if (index->ambiguous || !index->deflated.count)
+        return NULL;
+    return bsearch(&offset, index->deflated.items, index->deflated.count,
+                   sizeof *index->deflated.items, compare_with_deflated);
 }

@@ -153,11 +153,11 @@ static void read_rpm(struct reader *reader, struct stream *stream)
     stream_free(payload);
 }
 
-static void read_zip(struct reader *reader, const struct input *input)
+static void read_zip(struct reader *reader, const struct input *input, struct arena *scratch)
 {
     struct zip_index index;
     struct error error;
-    bool indexed = zip_index_read(input, &index, &error);
+    bool indexed = zip_index_read(scratch, input, &index, &error);
     reader_identify(reader, index.conda ? CONTAINER_CONDA : CONTAINER_ZIP,
                     index.conda ? "conda" : "zip");
     if (!indexed)
@@ -172,8 +172,10 @@ static void read_zip(struct reader *reader, const struct input *input)
         !reader_expect(reader, NULL, index.entries, index.unpacked_size))
         return;
 
-    struct walk walk = {reader, NULL, index.unix_modes, index.conda ? claim_conda_layer : NULL};
     struct input zip = input_from(input, index.start);
+    struct walk walk = {reader,           NULL,
+                        index.unix_modes, index.conda ? claim_conda_layer : NULL,
+                        .index = &index,  .zip = &zip};
     uint64_t count;
     if (read_all(&walk, unpacker_of_input(KIND_ZIP, &zip), &count) && count != index.entries) {
         error_set(&error, "the index lists %" PRIu64 " entries, but %" PRIu64 " could be read",
@@ -266,7 +268,9 @@ void read_archive(struct reader *reader, const struct input *input, struct bytes
     if (outermost && reader->state->as_npm) {
         read_as_npm(reader, stream);
     } else if (kind == KIND_ZIP) {
-        read_zip(reader, input);
+        struct arena scratch = {0};
+        read_zip(reader, input, &scratch);
+        arena_free(&scratch);
     } else if (kind == KIND_7Z) {
         reader_identify(reader, CONTAINER_7Z, "7z");
         read_all(&(struct walk){reader}, unpacker_of_input(KIND_7Z, input), NULL);

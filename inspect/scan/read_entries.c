@@ -1,5 +1,6 @@
 #include "inspect/scan/read_entries.h"
 
+#include "formats/archive/gzip.h"
 #include "formats/archive/path.h"
 #include "inspect/scan/intake.h"
 #include "inspect/scan/rules.h"
@@ -111,6 +112,23 @@ bool walk_entry(struct walk *walk, const struct entry *entry, struct stream *bod
     }
 }
 
+static bool walk_unpacked(struct walk *walk, const struct entry *entry, struct unpacker *unpacker)
+{
+    const struct zip_deflated *deflated = walk->index && entry->type == ENTRY_FILE
+                                              ? zip_index_deflated(walk->index, entry->offset)
+                                              : NULL;
+    if (!deflated || deflated->size != entry->size || entry->offset > walk->zip->size ||
+        deflated->packed_size > walk->zip->size - entry->offset)
+        return walk_entry(walk, entry, unpacker_body(unpacker));
+    struct input range = input_first(input_from(walk->zip, entry->offset), deflated->packed_size);
+    struct stream *packed = stream_of_input(&range);
+    struct stream *body = gzip_bare_stream(packed, deflated->crc);
+    bool sound = walk_entry(walk, entry, body);
+    stream_free(body);
+    stream_free(packed);
+    return sound;
+}
+
 uint64_t walk_entries(struct walk *walk, struct unpacker *unpacker, bool *intact)
 {
     uint64_t count = 0;
@@ -125,7 +143,7 @@ uint64_t walk_entries(struct walk *walk, struct unpacker *unpacker, bool *intact
             return count;
         if (result == UNPACKED_ENTRY) {
             count++;
-            reported = !walk_entry(walk, &entry, unpacker_body(unpacker));
+            reported = !walk_unpacked(walk, &entry, unpacker);
         } else if (budget_add_entry(&walk->reader->state->budget, BYTES("")) && !reported) {
             reader_damage(walk->reader, NULL, error.message);
             reported = true;

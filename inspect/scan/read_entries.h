@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/archive/unpacker.h"
+#include "formats/archive/zip_index.h"
 #include "inspect/scan/state.h"
 
 struct walk {
@@ -11,6 +12,9 @@ struct walk {
     /* May be NULL. Sees each file first, and returns true if it has dealt with it. */
     bool (*claim)(struct walk *walk, const struct entry *entry, struct stream *body);
     unsigned claimed;
+    /* Optional, for a zip. Its large members are then inflated by ISA-L, at twice zlib's speed. */
+    const struct zip_index *index;
+    const struct input *zip;
 };
 
 /* Gives the number of entries. False in `*intact` means that damage has been reported. */
