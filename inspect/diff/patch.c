@@ -115,17 +115,25 @@ static int compare_keys(const void *a, const void *b)
     return bytes_compare(((const struct pair *)a)->key, ((const struct pair *)b)->key);
 }
 
+static void read_side(void *context, size_t side, struct arena *arena)
+{
+    struct patching *patching = context;
+    struct request *request = ARENA_NEW(arena, struct request);
+    *request = examine_request(patching->options);
+    request->analyses = request->digests = 0;
+    request->jobs = (request->jobs + 1) / 2;
+    request->shallow = true;
+    request->visitor = keep_if_wanted;
+    request->context = patching;
+    scan_run(patching->sides[side].source, request);
+}
+
 /* The worker exits next, so the scans are not freed. */
 static json_t *write_in_worker(void *context, struct error *error)
 {
     struct patching *patching = context;
-    struct request request = examine_request(patching->options);
-    request.analyses = request.digests = 0;
-    request.shallow = true;
-    request.visitor = keep_if_wanted;
-    request.context = patching;
-    for (size_t side = 0; side < 2 && patching->size; side++)
-        scan_run(patching->sides[side].source, &request);
+    if (patching->size)
+        pool_for_each(pool_new(patching->options->jobs), 2, SIZE_MAX / 2, read_side, patching);
 
     struct buffer out = {0};
     bool loaded = true;

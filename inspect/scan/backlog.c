@@ -97,7 +97,8 @@ static bool fits_in_ring(void *context)
 static void want_room_for(struct backlog *backlog, size_t size)
 {
     size_t threads = pool_size(backlog->pool);
-    size_t wanted = size > SIZE_FOR_A_THREAD ? size * (threads + 1) : SIZE_FOR_A_THREAD * threads;
+    size_t wanted =
+        size > SIZE_FOR_A_THREAD ? size * (threads + (threads > 1)) : SIZE_FOR_A_THREAD * threads;
     if (wanted > backlog->wanted)
         backlog->wanted = wanted < RING_SIZE ? wanted : RING_SIZE;
 }
