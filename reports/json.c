@@ -5,11 +5,12 @@
 #include "formats/base/packed.h"
 #include "formats/base/text.h"
 
-enum { INDENT = 2, NUMBER_SIZE = 32 };
+enum { INDENT = 2, NUMBER_SIZE = 32, WORTH_DRAINING = 64 * 1024 };
 
 struct writer {
     struct buffer *out;
     enum json_layout layout;
+    void (*drain)(struct buffer *out);
     size_t depth;
 };
 
@@ -97,6 +98,8 @@ static void new_line(struct writer *writer)
 
 static void begin_item(struct writer *writer, size_t index)
 {
+    if (writer->drain && writer->out->size >= WORTH_DRAINING)
+        writer->drain(writer->out);
     if (index)
         buffer_add_byte(writer->out, ',');
     else
@@ -195,8 +198,14 @@ static void write_value(struct writer *writer, const json_t *value)
                                           (uint64_t)json_integer_value(value), doc_bytes(value)});
 }
 
+void json_stream(struct buffer *out, const json_t *value, enum json_layout layout,
+                 void (*drain)(struct buffer *out))
+{
+    write_value(&(struct writer){out, layout, drain}, value);
+    buffer_add_byte(out, '\n');
+}
+
 void json_render(struct buffer *out, const json_t *value, enum json_layout layout)
 {
-    write_value(&(struct writer){out, layout, 0}, value);
-    buffer_add_byte(out, '\n');
+    json_stream(out, value, layout, NULL);
 }

@@ -13,3 +13,6 @@ enum json_layout {
 
 /* Appends `value` and a line end. Keys keep their order. */
 void json_render(struct buffer *out, const json_t *value, enum json_layout layout);
+/* The same, but calls `drain`, unless it is NULL, whenever `out` has grown large. */
+void json_stream(struct buffer *out, const json_t *value, enum json_layout layout,
+                 void (*drain)(struct buffer *out));

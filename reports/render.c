@@ -21,11 +21,10 @@ static void render_text(struct buffer *out, const json_t *documents, const struc
 
 static void render_json(struct buffer *out, const json_t *documents, const struct rendering *how)
 {
-    (void)how;
     size_t count = json_array_size(documents);
     for (size_t i = 0; i < count; i++)
-        json_render(out, json_array_get(documents, i),
-                    count > 1 ? LAYOUT_COMPACT : LAYOUT_INDENTED);
+        json_stream(out, json_array_get(documents, i), count > 1 ? LAYOUT_COMPACT : LAYOUT_INDENTED,
+                    how->drain);
 }
 
 enum { REPORT = 1, DIFF = 2, CARD = 4, RECEIPT = 8, RECEIPT_DIFF = 16, ANY = 31 };

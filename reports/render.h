@@ -21,6 +21,8 @@ struct rendering {
     bool verbose;
     bool colour;
     unsigned columns; /* where text wraps; 0 for nowhere */
+    /* Optional. May be called to send what has been written so far on its way, and empty `out`. */
+    void (*drain)(struct buffer *out);
 };
 
 bool format_named(const char *name, enum format *format);

@@ -48,6 +48,21 @@ enum status command_write_foreign(const struct options *options, struct bytes co
     return status;
 }
 
+/* Output that goes out in pieces. After a failure the rest is dropped. */
+struct outflow {
+    struct buffer pending;
+    const struct options *options;
+    enum status status;
+};
+
+static void drain(struct buffer *pending)
+{
+    struct outflow *outflow = (struct outflow *)pending;
+    if (outflow->status == STATUS_OK)
+        outflow->status = command_write(outflow->options, buffer_bytes(pending));
+    pending->size = 0;
+}
+
 enum status command_output(const struct options *options, const json_t *documents)
 {
     struct error error;
@@ -59,11 +74,13 @@ enum status command_output(const struct options *options, const json_t *document
             return program_fail(STATUS_USAGE, "%s", error.message);
 
     struct rendering how = command_rendering(options);
-    struct buffer out = {0};
-    render_documents(&out, documents, &how);
-    enum status status = command_write(options, buffer_bytes(&out));
-    buffer_free(&out);
-    return status;
+    /* A file is replaced whole, or not at all. */
+    how.drain = options->output ? NULL : drain;
+    struct outflow outflow = {.options = options, .status = STATUS_OK};
+    render_documents(&outflow.pending, documents, &how);
+    drain(&outflow.pending);
+    buffer_free(&outflow.pending);
+    return outflow.status;
 }
 
 enum status command_judge(const struct options *options, json_t *documents)
