@@ -34,20 +34,9 @@ static size_t span_reference(struct bytes text, struct bytes *name)
     return size && bytes_starts(text, BYTES("}")) ? size + optional + 3 : 0;
 }
 
-/* An npm_config_ variable is the user's own setting, and may hold another registry's token. */
-static bool is_for_npm(struct arena *arena, struct bytes name)
-{
-    struct bytes lower = bytes_str(text_lower_case(arena, name));
-    return bytes_is(lower, "node_auth_token") ||
-           (bytes_contains(lower, BYTES("npm")) && !bytes_starts(lower, BYTES(VARIABLE_PREFIX)));
-}
-
 static void note_variable(struct arena *arena, struct bytes name, bool starts_url,
                           struct npmrc_setting *setting)
 {
-    setting->expanded = true;
-    if (is_for_npm(arena, name))
-        return;
     setting->borrowed = arena_string(arena, name);
     if (!starts_url)
         setting->embedded = setting->borrowed;

@@ -8,8 +8,7 @@ struct npmrc_setting {
     const char *place;    /* "PATH:LINE" or the variable's name, for messages */
     const char *unset;    /* a ${VARIABLE} in the value that the environment lacks, or NULL */
     const char *layer;    /* the `path` that npmrc_add_file got; NULL for the environment */
-    bool expanded;        /* part of the value came from a variable */
-    const char *borrowed; /* such a variable whose name does not say that it is for npm, or NULL */
+    const char *borrowed; /* a variable that part of the value came from, or NULL */
     const char *embedded; /* a borrowed one that is anything but the whole start of a URL */
 };
 

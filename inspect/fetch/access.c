@@ -143,7 +143,7 @@ static const char *objection(const struct config *config, struct arena *arena,
                              const struct npmrc_setting *part, const struct url *url)
 {
     bool projects = config_from_project(config, part);
-    if ((!projects || part->expanded) && project_can_listen(config, url))
+    if ((!projects || part->borrowed) && project_can_listen(config, url))
         return "the project's .npmrc names a proxy that could read them";
     if (projects && part->borrowed && !config_user_chose(config, arena, url))
         return arena_printf(arena,

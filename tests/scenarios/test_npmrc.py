@@ -181,6 +181,7 @@ def test_a_project_cannot_supply_the_users_files(run, tmp_path, registry, other,
     "registry[]=URL/${CLOUD_KEY}\nregistry[]=x", "registry=URL\nproxy=http://me:${CLOUD_KEY}@HOST",
     "registry=URL\n//HOST/:_authToken=${CLOUD_KEY}",
     "registry=URL\n//HOST/:_authToken=${npm_config_key}",
+    "registry=URL\n//HOST/:_authToken=${NPM_TOKEN}", "registry=URL/${NPM_TOKEN}/",
     "registry=URL\n//HOST/:username=${CLOUD_KEY}\n//HOST/:_password=eA==",
     "registry=URL\nproxy=URL\n//HOST/:_authToken=${NPM_TOKEN}"])
 def test_a_project_cannot_help_itself_to_variables(run, registry, lines):
@@ -196,7 +197,9 @@ def test_a_projects_ordinary_variables_work(run, registry):
     registry.authorization = f"Bearer {SECRET}"
     env = {"NPM_TOKEN": SECRET, "CI_TOKEN": SECRET, "WHERE": registry.url}
     login = f"//{registry.host}/:_authToken="
-    run("a", project="registry=${WHERE}/\n" + login + "${NPM_TOKEN}", env=env)
+    project = "registry=${WHERE}/\n" + login + "${NPM_TOKEN}"
+    assert f"--allow-host {registry.host}" in run("a", project=project, env=env, status=3).err
+    run("a", "--allow-host", registry.host, project=project, env=env)
     run("a", "--allow-host", registry.host, env=env,
         project=f"registry={registry.url}\n{login}${{CI_TOKEN}}")
     run("a", user=f"registry={registry.url}", project=login + "${CI_TOKEN}", env=env)
