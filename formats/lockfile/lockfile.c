@@ -149,6 +149,8 @@ bool lock_add(struct lock *lock, const struct lock_entry *entry)
     merge_flag(package, "optional", entry->optional);
     if (entry->has_install_script)
         json_object_set_new(package, "announces_script", json_true());
+    if (entry->copied)
+        json_object_set_new(package, "copied", json_true());
     if (entry->alias.size)
         json_array_append_new(doc_array(package, "undeclared_aliases"), doc_string(entry->alias));
     if (entry->location.size) {

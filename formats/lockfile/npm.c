@@ -38,6 +38,7 @@ static bool read_entry(struct lock *lock, const json_t *item, const char *bundle
         entry->url = resolved;
     } else {
         lock_resolve(entry, resolved);
+        entry->copied = resolved.size && bytes_is(bytes_str(entry->source), "link");
     }
     /* What the project itself bundles is marked too, but is fetched like any other package. */
     if (flag(item, bundle_key) && !entry->url.size && !entry->integrity.size &&

@@ -24,6 +24,7 @@ struct lock_entry {
     struct bytes location; /* where npm installs it */
     struct bytes alias;    /* a name that it is installed under, although nothing asks for that */
     bool dev, optional, peer, has_install_script;
+    bool copied; /* a folder that npm packs and installs, where it usually links to it */
 };
 
 /* False at a limit, or if the entry is not usable. */
