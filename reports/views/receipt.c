@@ -74,13 +74,32 @@ static enum tone outcome_tone(const json_t *test)
     return allowed ? TONE_BAD : doc_text_is(test, "outcome", "blocked") ? TONE_GOOD : TONE_WARN;
 }
 
+/* As when nothing was launched. */
+static bool are_all_undecided_alike(const json_t *tests)
+{
+    size_t i;
+    const json_t *test;
+    json_array_foreach (tests, i, test)
+        if (!doc_text_is(test, "outcome", "inconclusive") ||
+            !doc_text_is(test, "control", "passed") || doc_text_is(test, "witness", "seen") ||
+            !json_equal(doc_at(test, "detail"), doc_at(json_array_get(tests, 0), "detail")))
+            return false;
+    return json_array_size(tests) > 1;
+}
+
 static void add_matrix(struct page *page, const json_t *receipt)
 {
+    const json_t *tests = doc_at(receipt, "tests");
     page_section(page, "Denial matrix");
+    if (are_all_undecided_alike(tests)) {
+        page_line(page, TONE_WARN, "All %zu tests are inconclusive: %s", json_array_size(tests),
+                  page_value(page, json_array_get(tests, 0), "detail"));
+        return;
+    }
     page_table(page, "Test", "Expected", "Outcome", "Control", "Witness", "Probe", NULL);
     size_t i;
     const json_t *test;
-    json_array_foreach (doc_at(receipt, "tests"), i, test) {
+    json_array_foreach (tests, i, test) {
         enum tone tone = outcome_tone(test);
         page_add(page, TONE_PLAIN, "%s", page_value(page, test, "id"));
         page_add(page, TONE_PLAIN, "%s", page_value(page, test, "expected"));

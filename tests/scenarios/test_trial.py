@@ -160,6 +160,8 @@ def test_a_launcher_that_runs_nothing_proves_nothing(any_user):
     assert (receipt["verdict"], receipt["launch"]["status"]) == ("inconclusive", "failed")
     assert {test["outcome"] for test in receipt["tests"]} == {"inconclusive"}
     assert receipt["differences"] == ["Validation passed, yet the launch failed."]
+    shown = any_user.call(*any_user.gate(card), status=3).out
+    assert f"All {len(receipt['tests'])} tests are inconclusive: " in shown
 
 
 def test_an_adapter_that_forgets_the_workload_is_told(bench):
