@@ -95,8 +95,13 @@ void view_outcome(struct page *page, const json_t *document)
 static void add_finding(struct page *page, const json_t *finding, size_t width)
 {
     const char *place = page_place(page, finding);
-    const char *text = arena_printf(&page->arena, "%s%s%s", place, *place ? ": " : "",
-                                    page_value(page, finding, "message"));
+    const char *message = page_value(page, finding, "message");
+    /* A finding about several paths may list them itself, after a colon. */
+    if (doc_at(finding, "paths") &&
+        strstr(arena_printf(&page->arena, "%s,", page_clip(page, message, width)),
+               arena_printf(&page->arena, ": %s,", place)))
+        place = "";
+    const char *text = arena_printf(&page->arena, "%s%s%s", place, *place ? ": " : "", message);
     page_add(page, view_severity_tone(finding), "%s", page_value(page, finding, "severity"));
     page_add(page, TONE_QUIET, "%s", page_value(page, finding, "rule"));
     if (finding_is_waived(finding))

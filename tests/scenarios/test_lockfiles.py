@@ -300,6 +300,9 @@ def test_installed_names_each_difference(project, modules, kind, path, tamper):
     result = project.check(lock, "--installed", project.folder, status=1)
     assert {key: result.json["installed"][key] for key in ("changed", "missing", "extra")} == {
         "changed": [], "missing": [], "extra": [], kind: [f"node_modules/{path}"]}
+    shown = assay("verify", project.folder / "package-lock.json", "--installed", project.folder,
+                  "--registry", project.registry.url, "--cache", project.folder / "shown").out
+    assert shown.count(f"node_modules/{path}") == 1
 
 
 @pytest.mark.parametrize("first, second, status", [
