@@ -62,10 +62,10 @@ void pack_text(struct buffer *out, struct bytes text)
     buffer_free(&repaired);
 }
 
-bool packed_open(const json_t *value, struct unpacking *unpacking)
+bool packed_open(const json_t *value, struct unpacking *in)
 {
-    *unpacking = (struct unpacking){doc_bytes(value)};
-    return bytes_consume(&unpacking->rest, bytes_of(&(uint8_t){SEAL}, 1));
+    *in = (struct unpacking){doc_bytes(value)};
+    return bytes_consume(&in->rest, bytes_of(&(uint8_t){SEAL}, 1));
 }
 
 /* Memory grows only with what really arrives, whatever `size` says. */

@@ -46,17 +46,17 @@ struct packed_item {
 struct unpacking {
     struct bytes rest;
     /* Optional. Makes `rest` longer, and may move it. False if there is no more. */
-    bool (*extend)(struct unpacking *unpacking);
+    bool (*extend)(struct unpacking *in);
     size_t depth;
     bool failed; /* cut short, malformed or too deep */
 };
 
 /* False for an ordinary value. */
-bool packed_open(const json_t *value, struct unpacking *unpacking);
+bool packed_open(const json_t *value, struct unpacking *in);
 
 /* For packed_next. */
 enum { PACKED_HEAD = 2, PACKED_LONG = 0xff };
-struct packed_item packed_next_any(struct unpacking *unpacking);
+struct packed_item packed_next_any(struct unpacking *in);
 
 /* After a failure, PACKED_END for ever. `text` lasts until `rest` moves. */
 static inline struct packed_item packed_next(struct unpacking *in)
@@ -70,9 +70,9 @@ static inline struct packed_item packed_next(struct unpacking *in)
 }
 
 /* The same, but also moves past all that a container holds. */
-struct packed_item packed_skip(struct unpacking *unpacking);
+struct packed_item packed_skip(struct unpacking *in);
 /* The next value, with all that it holds; NULL at a container's end or on failure. */
-json_t *packed_value(struct unpacking *unpacking);
+json_t *packed_value(struct unpacking *in);
 
 /* The type and text under `key` in an object, sealed or ordinary; PACKED_END if it has none. */
 struct packed_item packed_field(const json_t *object, const char *key);

@@ -118,7 +118,8 @@ static void add_in_place(struct load *load, size_t offset, struct bytes chunk)
 {
     if (load->pages)
         pages_reach(load->pages, offset + chunk.size);
-    memcpy(load->data + offset, chunk.data, chunk.size);
+    if (chunk.size)
+        memcpy(load->data + offset, bytes_data(chunk), chunk.size);
 }
 
 static void move_to_pages(struct intake *intake)

@@ -184,7 +184,7 @@ void pool_for_each(struct pool *pool, size_t count, size_t weight,
 {
     size_t threads = count < pool->size ? count : pool->size;
     size_t helpers = threads && weight >= WORTH_WAKING ? threads - 1 : 0;
-    struct loop loop = {pool, count, 1 + count / pool->size / TURNS_OF_A_THREAD, work, context};
+    struct loop loop = {pool, count, 1 + count / (helpers + 1) / TURNS_OF_A_THREAD, work, context};
     struct share *shares = memory_zeroed(helpers, sizeof *shares);
     for (size_t i = 0; i < helpers; i++) {
         shares[i] = (struct share){{take_turns, weight}, &loop};

@@ -210,9 +210,9 @@ static void compare_file(struct comparison *comparison, const char *path, const 
         return;
     }
     const char *inner = site->node ? path + strlen(site->path) + 1 : NULL;
-    const json_t *expected = site->original ? json_object_get(site->original, path)
-                             : inner        ? json_object_get(files_of(site), inner)
-                                            : NULL;
+    const json_t *expected = inner ? json_object_get(files_of(site), inner) : NULL;
+    if (inner && site->original)
+        expected = json_object_get(site->original, path);
     if (!expected)
         differ(comparison, site, EXTRA, path);
     else if ((json_is_string(found) && json_equal(found, expected)) ||
