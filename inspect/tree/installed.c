@@ -17,7 +17,6 @@ struct site {
     const char *path;
     const char *omit; /* the --omit group that may leave it out, or NULL */
     bool present;
-    json_t *original; /* for a copy of a folder in the project: that folder, as if it were here */
     json_t *paths[DIFFERENCES];
 };
 
@@ -41,9 +40,11 @@ static bool is_link(const struct site *site)
     return doc_text_is(site->node->package, "source", "link");
 }
 
-static bool is_copy(const struct site *site)
+/* A local folder that npm has packed and installed, where it usually links to it. */
+static bool is_copy(const struct comparison *comparison, const struct site *site)
 {
-    return json_is_true(doc_at(site->node->package, "copied"));
+    return json_is_true(doc_at(site->node->package, "copied")) &&
+           !json_object_get(comparison->disk, site->path);
 }
 
 /* Only a verified tarball says what should be there. */
@@ -116,15 +117,7 @@ static const char *in_project(struct comparison *comparison, const char *path)
                           : arena_printf(comparison->arena, "%s/%s", comparison->project, path);
 }
 
-static bool read_original(struct comparison *comparison, struct site *site, const char *folder,
-                          struct error *error)
-{
-    site->original = doc_adopt(comparison->arena, json_object());
-    return disk_read(site->original, in_project(comparison, folder), site->path,
-                     comparison->survey->options, error);
-}
-
-/* A workspace has a node_modules of its own. A folder outside the project is never read. */
+/* A workspace has a node_modules of its own. One outside the project is never read. */
 static bool read_disk(struct comparison *comparison, struct error *error)
 {
     const struct options *options = comparison->survey->options;
@@ -132,16 +125,12 @@ static bool read_disk(struct comparison *comparison, struct error *error)
     if (!disk_read(comparison->disk, comparison->modules, MODULES, options, error))
         return false;
     for (size_t i = 0; i < comparison->sites.count; i++) {
-        struct site *site = comparison->sites.items[i];
+        const struct site *site = comparison->sites.items[i];
         const char *folder = doc_text(site->node->package, "url");
-        if (!is_link(site) || !folder || folder[0] == '/' || strstr(folder, "..") ||
-            strstr(folder, MODULES) || !map_add(comparison->arena, &seen, bytes_str(folder)))
+        if (!is_link(site) || is_copy(comparison, site) || !folder || folder[0] == '/' ||
+            strstr(folder, "..") || strstr(folder, MODULES) ||
+            !map_add(comparison->arena, &seen, bytes_str(folder)))
             continue;
-        if (is_copy(site) && !json_object_get(comparison->disk, site->path)) {
-            if (!read_original(comparison, site, folder, error))
-                return false;
-            continue;
-        }
         const char *prefix = arena_printf(comparison->arena, "%s/%s", folder, MODULES);
         const char *path = in_project(comparison, prefix);
         if (access(path, F_OK) == 0 && !disk_read(comparison->disk, path, prefix, options, error))
@@ -205,17 +194,15 @@ static void compare_file(struct comparison *comparison, const char *path, const 
         return;
     site = site_around(comparison, bytes_str(path));
     site->present = true;
-    if (site->node && (!is_link(site) || is_copy(site)) && !files_of(site) && !site->original) {
+    if (site->node && (!is_link(site) || is_copy(comparison, site)) && !files_of(site)) {
         comparison->uncompared++;
         return;
     }
     const char *inner = site->node ? path + strlen(site->path) + 1 : NULL;
     const json_t *expected = inner ? json_object_get(files_of(site), inner) : NULL;
-    if (inner && site->original)
-        expected = json_object_get(site->original, path);
     if (!expected)
         differ(comparison, site, EXTRA, path);
-    else if ((json_is_string(found) && json_equal(found, expected)) ||
+    else if (json_equal(found, expected) ||
              json_equal(found, json_object_get(doc_at(site->node->contents, "rewritten"), inner)))
         comparison->matched++;
     else

@@ -427,22 +427,18 @@ def test_a_local_tarball_needs_a_dependent_that_asks_for_it(project):
         assert named(result, "tree.undeclared-alias") == flagged
 
 
-@pytest.mark.parametrize("entry, copy, status", [
-    ({"resolved": "file:folder"}, {"a.js": "a"}, 0),
-    ({"resolved": "file:folder"}, {"a.js": "evil"}, 1),
-    ({"resolved": "file:folder"}, {"a.js": "a", "c.js": "a"}, 1),
-    ({"resolved": "file:folder"}, {}, 1),
-    ({"resolved": "folder", "link": True}, {"a.js": "a"}, 1),
-    ({"resolved": "file:node_modules/folder"}, {"a.js": "a"}, 3),
-    ({"resolved": "file:../folder"}, {"a.js": "a"}, 3),
-])
-def test_a_copied_folder_is_compared_with_its_original(project, entry, copy, status):
-    for path in "folder/a.js", "folder/unpacked.js", "folder/node_modules/own/a.js":
+def test_a_copied_folder_is_neither_a_mismatch_nor_verified(project):
+    for path in "lib/a.js", "lib/node_modules/own/a.js", "node_modules/copy/a.js":
         save(project.folder, path, "a")
-    (project.folder / "node_modules").mkdir()
-    for name, content in copy.items():
-        save(project.folder, f"node_modules/folder/{name}", content)
-    project.check({"folder": entry}, "--installed", project.folder, status=status)
+    copy, link = {"resolved": "file:lib"}, {"resolved": "lib", "link": True}
+
+    def installed(lock, status):
+        return project.check(lock, "--installed", project.folder, status=status).json["installed"]
+
+    assert installed({"copy": copy}, 3)["uncompared"] == 1
+    assert "node_modules/copy/a.js" in installed({"copy": link}, 1)["extra"]
+    (project.folder / "node_modules/link").symlink_to("../lib")
+    assert installed({"copy": copy, "link": link}, 1)["extra"] == ["lib/node_modules/own/a.js"]
 
 
 def test_shrinkwraps_that_npm_would_obey_are_named(project):
