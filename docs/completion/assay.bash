@@ -3,11 +3,11 @@
 
 _assay_options() {
     local all='--output -o --help -h --version'
-    local fetching='--registry --offline --cache --jobs -j --limit'
+    local fetching='--registry --allow-host --offline --cache --jobs -j --limit'
     local reporting='--format --verbose -v'
     local judging="$reporting --fail-on --waivers"
     local checking='--sha256 --integrity --checksums --attestations --repository --sigstore-root
-        --registry-keys --trust --allow-host'
+        --registry-keys --trust'
     case $1 in
     inspect) echo "$all $fetching $judging $checking --as --deps" ;;
     verify) echo "$all $fetching $judging $checking --as --installed" ;;

@@ -37,6 +37,7 @@ reading=(
 fetching=(
   $reading
   '--registry=[use this npm registry]:URL:'
+  '--allow-host=[trust a lockfile or project that names these hosts]:hosts:_hosts'
   '(-j --jobs)'{-j+,--jobs=}'[use this many cores]:cores:'
 )
 reporting=(
@@ -48,7 +49,6 @@ judging=($reporting $failing '--waivers=[accept the findings that this file name
 trust=('--trust=[trust these PEM roots for code signatures]:file:_files')
 checking=(
   $trust
-  '--allow-host=[also fetch the URLs of a lockfile from these hosts]:hosts:_hosts'
   '--sha256=[demand this SHA-256]:digest:'
   '--integrity=[demand this integrity string]:SRI:'
   '--checksums=[demand the digest that this list gives]:file:_files'
