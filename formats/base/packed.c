@@ -93,13 +93,12 @@ struct packed_item packed_next_any(struct unpacking *in)
     return in->failed ? (struct packed_item){PACKED_END} : item;
 }
 
-struct packed_item packed_skip(struct unpacking *in)
+static void skip_value(struct unpacking *in)
 {
     size_t depth = in->depth;
-    struct packed_item item = packed_next(in);
+    packed_next(in);
     while (in->depth > depth && !in->failed)
         packed_next(in);
-    return item;
 }
 
 static void read_members(struct unpacking *in, json_t *object)
@@ -167,7 +166,7 @@ json_t *packed_with_first(const json_t *sealed, struct bytes text)
     pack_begin(&out, packed_next(&in).type);
     pack_word(&out, packed_next(&in).text);
     pack_text(&out, text);
-    packed_skip(&in);
+    skip_value(&in);
     buffer_add(&out, bytes_first(in.rest, in.rest.size - SHORT_HEAD));
     json_t *copy = pack_end(&out);
     buffer_free(&out);
@@ -184,7 +183,7 @@ struct packed_item packed_field(const json_t *object, const char *key)
     }
     struct bytes wanted = bytes_str(key);
     packed_next(&in);
-    for (struct packed_item name; (name = packed_next(&in)).type == JSON_STRING; packed_skip(&in))
+    for (struct packed_item name; (name = packed_next(&in)).type == JSON_STRING; skip_value(&in))
         if (bytes_equal(name.text, wanted))
             return packed_next(&in);
     return (struct packed_item){PACKED_END};

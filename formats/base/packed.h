@@ -2,7 +2,7 @@
  * JSON values as one run of bytes. A large report has millions of small values, and as jansson's
  * they cost more than the parsing that they record. So a bulky array or object can be written in
  * this form and sealed in a jansson string, which no other string resembles because it is not
- * UTF-8. docs/architecture.md says where a report has them.
+ * UTF-8. It holds no reals. docs/architecture.md says where a report has them.
  */
 #pragma once
 
@@ -69,8 +69,6 @@ static inline struct packed_item packed_next(struct unpacking *in)
     return (struct packed_item){JSON_STRING, head[1], {head + PACKED_HEAD, head[1]}};
 }
 
-/* The same, but also moves past all that a container holds. */
-struct packed_item packed_skip(struct unpacking *in);
 /* The next value, with all that it holds; NULL at a container's end or on failure. */
 json_t *packed_value(struct unpacking *in);
 

@@ -2,6 +2,7 @@
 
 #include "formats/base/limits.h"
 #include "formats/code/extent.h"
+#include "formats/code/search.h"
 #include "formats/code/signature.h"
 
 struct reader {
@@ -168,9 +169,9 @@ bool anatomy_read(struct arena *arena, const struct declaration *declaration,
            limit_allows(LIMIT_EXPORTS, anatomy->fields.count, error);
 }
 
-bool anatomy_has_strings(struct bytes type)
+size_t anatomy_most_strings(struct bytes type)
 {
-    return bytes_until(type, '"').size < type.size || bytes_until(type, '\'').size < type.size;
+    return (search_count(type, '"') + search_count(type, '\'') + 1) / 2;
 }
 
 /* Takes one alternative, and keeps it if nothing is attached to it. */

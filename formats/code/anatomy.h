@@ -31,8 +31,8 @@ struct alternatives {
     LIST_OF(struct bytes) names; /* also the `a` of `(typeof a)[number]` */
 };
 
-/* False if a type surely has no strings among its alternatives. */
-bool anatomy_has_strings(struct bytes type);
+/* A quick bound on the quoted strings among a type's alternatives. */
+size_t anatomy_most_strings(struct bytes type);
 /* With `tuple`, the items of `readonly ["a", "b"]` count as alternatives too. */
 struct alternatives anatomy_alternatives(struct arena *arena, struct bytes type, bool tuple);
 

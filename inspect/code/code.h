@@ -8,6 +8,9 @@
 /* The rows of code_rules. */
 enum { CODE_DECLARATIONS_UNREAD, CODE_SCRIPT_UNREAD, CODE_INSTALL_NETWORK, CODE_RULE_COUNT };
 
+/* In the pool's terms: what parsing a byte of declarations costs. */
+enum { CODE_BYTE_WEIGHT = 4 };
+
 /* What ANALYSIS_API keeps of a member: one of the two. */
 struct api_facts {
     struct kept_text *text;

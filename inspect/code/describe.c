@@ -1,4 +1,5 @@
 /* Which exports a module has, and a sketch of each. */
+#include "formats/base/text.h"
 #include "inspect/code/sketch.h"
 
 /* A repeated member takes a few bytes to ask for and far more to report, so it counts more. */
@@ -164,6 +165,12 @@ static void add_assigned(struct studio *studio, struct offer *offer, struct symb
             .portrait = portray(studio, (struct named_symbol){first->name, assigned}, false)};
 }
 
+static struct bytes as_shown(struct program *program, struct bytes name)
+{
+    return text_is_valid(name) ? name
+                               : doc_bytes(doc_adopt(program->resolver->arena, doc_string(name)));
+}
+
 static int compare_names(const void *a, const void *b)
 {
     return bytes_compare(((const struct export *)a)->name, ((const struct export *)b)->name);
@@ -176,6 +183,8 @@ struct offer describe_module(struct studio *studio, struct symbol *module)
     add_exports(studio, &offer, module, NULL);
     if (assigned && assigned != module)
         add_assigned(studio, &offer, module, assigned);
+    for (size_t i = 0; i < offer.exports.count; i++)
+        offer.exports.items[i].name = as_shown(studio->program, offer.exports.items[i].name);
     LIST_SORT(&offer.exports, compare_names);
     return offer;
 }

@@ -7,8 +7,8 @@
 /* Limits are looked at between rounds, so one round reads only about this much. */
 #define ROUND_SIZE (4 * MIB)
 
-/* In the pool's terms: what a byte of declarations costs, and what a file does. */
-enum { BYTE_WEIGHT = 4, FILE_WEIGHT = 2048 };
+/* In the pool's terms: what a file costs beside its bytes. */
+enum { FILE_WEIGHT = 2048 };
 
 struct kept_file {
     const char *path;
@@ -35,7 +35,7 @@ static const char *find_file(void *context, struct bytes path)
 static const struct kept_text *text_of(struct linker *linker, const char *path)
 {
     const struct kept_file *file = map_get(&linker->kept, bytes_str(path));
-    if (file->facts && file->facts->text)
+    if (file && file->facts && file->facts->text)
         return file->facts->text;
     program_complain(&linker->program, path,
                      &(struct error){"was not read: it is too large, or a link"});
@@ -92,7 +92,7 @@ static void read_round(struct linker *linker)
         size += text ? kept_text_size(text) : 0;
     }
     pool_for_each(linker->scan->pool, round.texts.count,
-                  size * BYTE_WEIGHT + round.texts.count * FILE_WEIGHT, read_one, &round);
+                  size * CODE_BYTE_WEIGHT + round.texts.count * FILE_WEIGHT, read_one, &round);
     program_take(&linker->program, round.texts.count);
     arena_free(&scratch);
 }

@@ -1,14 +1,18 @@
 /* What the `members` and `values` of an export are. */
 #include "inspect/code/sketch.h"
 
-/* A type's strings are listed one by one, so they count more than other text. */
-enum { BYTES_IN_A_VALUE = 32 };
-
 struct listing {
     struct program *program;
     struct arena *arena;
     struct sketch *sketch;
 };
+
+/* They are only found when the sketch is written, so this counts all that could be one. */
+static bool spend_on_values(struct program *program, struct bytes type)
+{
+    size_t strings = anatomy_most_strings(type);
+    return !strings || (program_spend(program, strings - 1) && program_spend_on(program, type));
+}
 
 /* `owner` is the property whose type the symbol is, if any. */
 static void add_fields(const struct listing *listing, struct symbol *symbol, struct bytes owner,
@@ -22,8 +26,7 @@ static void add_fields(const struct listing *listing, struct symbol *symbol, str
             const struct field *field = &anatomy->fields.items[j];
             struct bytes name = anatomy_dotted(listing->arena, owner, field->name);
             if (!program_spend_on(listing->program, name) ||
-                (field->type.size >= BYTES_IN_A_VALUE && anatomy_has_strings(field->type) &&
-                 !program_spend(listing->program, field->type.size / BYTES_IN_A_VALUE)))
+                !spend_on_values(listing->program, field->type))
                 return;
             if (!field->is_private)
                 *LIST_PUSH(listing->arena, &listing->sketch->fields) = (struct sketched_field){

@@ -98,7 +98,7 @@ static void add_overload(struct arena *arena, struct member_row *row, const stru
 /* The branches of a union may each give a property another value. */
 static void add_values(struct arena *arena, struct gathered *member, struct bytes type)
 {
-    if (!anatomy_has_strings(type))
+    if (!anatomy_most_strings(type))
         return;
     struct alternatives found = anatomy_alternatives(arena, type, false);
     for (size_t i = 0; i < found.strings.count; i++)

@@ -1,12 +1,11 @@
 /* Hands sketches to the pool by the batch. Only so many wait, which bounds their memory. */
+#include "inspect/code/code.h"
 #include "inspect/code/sketch.h"
 
 enum {
     BATCHES = 64,
     BATCH_WEIGHT = 128 * 1024,
-    /* In the pool's terms: what a byte of a declaration costs, and what a row does. */
-    BYTE_WEIGHT = 4,
-    ROW_WEIGHT = 1024,
+    ROW_WEIGHT = 1024, /* in the pool's terms */
 };
 
 struct batch {
@@ -61,7 +60,7 @@ static size_t weight_of(const struct sketch *sketch)
 {
     size_t weight = ROW_WEIGHT * (1 + sketch->fields.count + sketch->members.count);
     for (size_t i = 0; sketch->symbol && i < sketch->symbol->declarations.count; i++)
-        weight += BYTE_WEIGHT * sketch->symbol->declarations.items[i]->text.size;
+        weight += CODE_BYTE_WEIGHT * sketch->symbol->declarations.items[i]->text.size;
     return weight;
 }
 

@@ -1,6 +1,7 @@
 /*
  * How a worker's result crosses the pipe: JSON values in a binary form that the parent builds while
- * the worker still writes, at a fraction of the cost of text. The reader trusts nothing.
+ * the worker still writes, at a fraction of the cost of text. The reader trusts nothing, and
+ * neither does packed.h, which later reads the sealed values among them.
  */
 #pragma once
 

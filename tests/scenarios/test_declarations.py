@@ -163,6 +163,19 @@ def test_fan_out_counts_against_the_limit(tmp_path):
     inspect(tmp_path, files, "--limit", "exports=5000", status=3, exports=exports)
 
 
+def test_a_propertys_values_count_against_the_limit(tmp_path):
+    values = " | ".join(f"'{i}'" for i in range(500))
+    files = {"index.d.ts": f"export interface A {{ a: {values} }}"}
+    inspect(tmp_path, files, "--limit", "exports=600", status=0)
+    inspect(tmp_path, files, "--limit", "exports=400", status=3)
+
+
+def test_ill_formed_names_are_sorted_as_they_are_shown(tmp_path):
+    text = b"export const \xf0\x9f\x98\x80: 1; export const \xff: 1;"
+    exports = inspect(tmp_path, {"index.d.ts": text}).json["api"][0]["exports"]
+    assert [export["name"] for export in exports] == ["\ufffd", "\U0001f600"]
+
+
 def test_a_long_chain_of_stars_needs_no_depth(tmp_path):
     files = {f"f{i}": f"export * from './f{i + 1}'; export let a{i}: 1" for i in range(1000)}
     assert len(exports_of(tmp_path, "export * from './f0'", **files)) == 1000

@@ -69,5 +69,6 @@ def test_large_members_are_hashed_as_they_come(tmp_path):
         listed = report(save(tmp_path, "a.tar", whole), "--jobs", jobs, status=0).json["files"]
         assert {file["path"]: file["sha256"] for file in listed} == expected
     for size, kept in (10 << 20, 3), (25 << 20, 5):
-        listed = report(save(tmp_path, "cut.tar", whole[:size]), "--jobs", 4, status=3).json["files"]
+        cut = save(tmp_path, "cut.tar", whole[:size])
+        listed = report(cut, "--jobs", 4, status=3).json["files"]
         assert [(file["path"], file["sha256"]) for file in listed] == list(expected.items())[:kept]
