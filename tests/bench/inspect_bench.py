@@ -7,11 +7,15 @@ from bench.measure import ASSAY, compare
 from support.downloads import npm_pack, once
 
 MXC, NEXT = "@microsoft/mxc-sdk@1.0.1", "next@15.5.4"
-PROFILED = [NEXT, "typescript@5.9.3", "koffi@2.14.1", "aws-sdk@2.1692.0",
-            "@mui/icons-material@6.4.0"]
+PROFILED = [NEXT, "typescript@5.9.3", "koffi@2.14.1", "@swc/core-linux-x64-gnu@1.13.5",
+            "onnxruntime-node@1.20.1", "date-fns@4.1.0", "playwright-core@1.48.2", "effect@3.10.19",
+            "@mui/icons-material@6.4.0", "googleapis@144.0.0", "aws-sdk@2.1692.0",
+            "aws-cdk-lib@2.170.0"]
 # The code has not been tuned to these.
-UNTUNED = ["@swc/core-linux-x64-gnu@1.13.5", "onnxruntime-node@1.20.1", "three@0.180.0",
-           "monaco-editor@0.52.2", "pdfjs-dist@5.4.149", "@img/sharp-libvips-linux-x64@1.2.3"]
+UNTUNED = ["three@0.180.0", "monaco-editor@0.52.2", "pdfjs-dist@5.4.149",
+           "@img/sharp-libvips-linux-x64@1.2.3", "firebase@11.0.2", "mermaid@11.4.1",
+           "@tensorflow/tfjs@4.22.0", "echarts@5.5.1", "@angular/core@19.0.1", "prisma@5.22.0",
+           "@tabler/icons-react@3.22.0"]
 TINY = ["is-number@7.0.0", "ms@2.1.3"]
 REPACKED = {"zip": ["--format", "zip"], "tar.xz": ["--xz", "--options", "compression-level=1"],
             "tar.zst": ["--zstd"]}
