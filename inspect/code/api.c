@@ -39,14 +39,19 @@ static struct kept_text *keep(struct visit *visit)
     return kept;
 }
 
+static bool ignores(const struct visit *visit)
+{
+    return !headers_is_header(visit->member->path) &&
+           (visit->member->depth || !link_wants(bytes_str(visit->member->path)));
+}
+
 static void visit_member(struct visit *visit)
 {
-    bool is_header = headers_is_header(visit->member->path);
-    if (!is_header && (visit->member->depth || !link_wants(bytes_str(visit->member->path))))
+    if (ignores(visit))
         return;
     struct api_facts *facts = ARENA_NEW(visit->arena, struct api_facts);
     visit->member->facts[ANALYSIS_API] = facts;
-    if (is_header)
+    if (headers_is_header(visit->member->path))
         headers_visit(visit, facts);
     else
         facts->text = keep(visit);
@@ -217,4 +222,4 @@ static void finish(struct scan *scan)
     headers_finish(scan);
 }
 
-const struct analysis_steps api_analysis = {.visit = visit_member, .finish = finish};
+const struct analysis_steps api_analysis = {NULL, visit_member, finish, ignores};

@@ -266,4 +266,9 @@ static void finish(struct scan *scan)
     }
 }
 
-const struct analysis_steps scripts_analysis = {.visit = visit_member, .finish = finish};
+static bool ignores_text(const struct visit *head)
+{
+    return !script_is_javascript(bytes_str(head->member->path), head->data) && !may_be_script(head);
+}
+
+const struct analysis_steps scripts_analysis = {NULL, visit_member, finish, ignores_text};

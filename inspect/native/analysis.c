@@ -163,4 +163,10 @@ static void finish(struct scan *scan)
     natives_judge_platforms(scan, natives);
 }
 
-const struct analysis_steps natives_analysis = {prepare, visit_member, finish};
+/* A PE file's own header may lie beyond the head. */
+static bool ignores_text(const struct visit *head)
+{
+    return !bytes_starts(head->data, BYTES("MZ"));
+}
+
+const struct analysis_steps natives_analysis = {prepare, visit_member, finish, ignores_text};

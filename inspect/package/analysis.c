@@ -46,4 +46,10 @@ static void finish(struct scan *scan)
     json_object_set_new(scan->report, "package", package ? package : json_null());
 }
 
-const struct analysis_steps package_analysis = {.visit = visit_member, .finish = finish};
+static bool ignores_text(const struct visit *head)
+{
+    return head->member->depth || (is_npm(head->scan) && !bytes_ends(bytes_str(head->member->path),
+                                                                     BYTES("package.json")));
+}
+
+const struct analysis_steps package_analysis = {NULL, visit_member, finish, ignores_text};

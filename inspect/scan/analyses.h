@@ -19,6 +19,11 @@ struct analysis_steps {
                     struct error *error);
     void (*visit)(struct visit *visit);
     void (*finish)(struct scan *scan);
+    /*
+     * Given only the first KIND_HEAD_SIZE bytes or more of a KIND_TEXT member: true if `visit`
+     * would do nothing with the whole. A large text that all analyses ignore is not held in memory.
+     */
+    bool (*ignores_text)(const struct visit *head);
 };
 
 /* Any step may be NULL. */

@@ -106,9 +106,23 @@ static bool could_be_parsed(const struct member *member, struct bytes head)
            (member->kind != KIND_DATA && member->kind != KIND_IMAGE && member->kind != KIND_OPAQUE);
 }
 
-static void hash_only(struct intake *intake)
+static bool is_ignored_text(const struct scan *scan, struct member *member, struct bytes head)
 {
-    intake->item->only_hashed = true;
+    bool ignored = member->kind == KIND_TEXT && !scan->request->visitor;
+    for (enum analysis analysis = 0; ignored && analysis < ANALYSIS_COUNT; analysis++) {
+        const struct analysis_steps *steps = analysis_steps(analysis);
+        if ((scan->request->analyses & ANALYSIS_BIT(analysis)) && steps->visit)
+            ignored =
+                steps->ignores_text && steps->ignores_text(&(struct visit){scan, member, head});
+    }
+    return ignored;
+}
+
+/* `unread` if a visit might have found something. */
+static void hash_only(struct intake *intake, bool unread)
+{
+    intake->item->only_hashed = unread;
+    intake->item->member.visited = !unread;
     intake->hasher = hasher_new(DIGEST_SHA256);
     hasher_add(intake->hasher, buffer_bytes(&intake->growing));
     buffer_free(&intake->growing);
@@ -141,11 +155,14 @@ static void judge(struct intake *intake, uint64_t size)
     intake->judged = true;
     if (size > BACKLOG_LARGEST && !could_be_parsed(member, buffer_bytes(&intake->growing)) &&
         !intake->reader->state->scan->request->visitor) {
-        hash_only(intake);
+        hash_only(intake, true);
+    } else if (size > BACKLOG_LARGEST && is_ignored_text(intake->reader->state->scan, member,
+                                                         buffer_bytes(&intake->growing))) {
+        hash_only(intake, false);
     } else if (!limit_allows(LIMIT_MEMBER, size, &error)) {
         contents_finding(intake->reader->contents, ARCHIVE_LIMIT, member->path,
                          "hashed but not parsed: %s", error.message);
-        hash_only(intake);
+        hash_only(intake, true);
     } else if (size == intake->declared && size > BACKLOG_LARGEST) {
         move_to_pages(intake);
     } else if (size == intake->declared) {

@@ -112,4 +112,4 @@ static void finish(struct scan *scan)
     buffer_free(&lists.path);
 }
 
-const struct analysis_steps lists_analysis = {.visit = lists_visit, .finish = finish};
+const struct analysis_steps lists_analysis = {NULL, lists_visit, finish, lists_ignores_text};

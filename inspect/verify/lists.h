@@ -45,6 +45,7 @@ void lists_finding(json_t *report, int rule, json_t *paths, const char *what);
 
 /* Recognises and parses a list. */
 void lists_visit(struct visit *visit);
+bool lists_ignores_text(const struct visit *head);
 /* Adds digests of the visited member, given as DIGEST_BITs, to its facts. */
 void lists_hash(struct visit *visit, unsigned kinds);
 

@@ -64,9 +64,7 @@ static enum shape shape_of_name(struct bytes name, struct bytes data)
     if (any_word(extension, bytes_equal, WORDS("spdx", "sbom")))
         return SHAPE_MAYBE_SBOM;
     if (any_word(extension, bytes_equal, WORDS("xml", "yaml", "yml", "rdf")))
-        return any_word(name, bytes_contains,
-                        WORDS(".spdx.", ".cdx.", "bom.xml", "cyclonedx.xml")) &&
-                       any_word(data, bytes_contains, WORDS("SPDXRef-", "cyclonedx.org/schema/bom"))
+        return any_word(name, bytes_contains, WORDS(".spdx.", ".cdx.", "bom.xml", "cyclonedx.xml"))
                    ? SHAPE_UNSUPPORTED_SBOM
                    : SHAPE_NONE;
 
@@ -182,18 +180,29 @@ static void read_list(struct visit *visit, enum shape shape)
     }
 }
 
+/* Every deb has md5sums, and hashing now saves unpacking it twice. */
+static bool needs_md5(const struct visit *visit)
+{
+    return visit->scan->container == CONTAINER_DEB && visit->member->depth == 0;
+}
+
+bool lists_ignores_text(const struct visit *head)
+{
+    return !needs_md5(head) && shape_of(bytes_str(head->member->path), head->data) == SHAPE_NONE;
+}
+
 void lists_visit(struct visit *visit)
 {
-    /* Every deb has md5sums, and hashing now saves unpacking it twice. */
-    if (visit->scan->container == CONTAINER_DEB && visit->member->depth == 0)
+    if (needs_md5(visit))
         lists_hash(visit, DIGEST_BIT(DIGEST_MD5));
     enum kind kind = visit->member->kind;
     if (kind != KIND_TEXT && kind != KIND_DATA)
         return;
     enum shape shape = shape_of(bytes_str(visit->member->path), visit->data);
-    if (shape == SHAPE_UNSUPPORTED_SBOM)
+    if (shape == SHAPE_UNSUPPORTED_SBOM &&
+        any_word(visit->data, bytes_contains, WORDS("SPDXRef-", "cyclonedx.org/schema/bom")))
         report_not_checked(visit_report(visit), "%s is an SBOM in XML or YAML, which is not read.",
                            visit->member->path);
-    else if (shape != SHAPE_NONE)
+    else if (shape != SHAPE_NONE && shape != SHAPE_UNSUPPORTED_SBOM)
         read_list(visit, shape);
 }

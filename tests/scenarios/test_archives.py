@@ -194,6 +194,20 @@ def test_a_large_member_is_read_or_named_as_unread(tmp_path):
     assert "Only hashed, because of its size: blob." in result["not_checked"]
 
 
+def test_a_large_text_is_read_by_whatever_wants_it(tmp_path):
+    """The rest is only hashed as it passes, and nothing is missed by that."""
+    pad = " " * (17 << 20)
+    sbom = '{"bomFormat": "CycloneDX", "specVersion": "1.5",' + pad + '"components": []}'
+    files = {"index.d.ts": pad + "export const a: 1;", "a.js": pad + "eval(x)", "a.json": sbom,
+             "a.h": pad + "int f(void);", "a.map": pad + "1", "b.map.gz": gzip.compress(pad.encode())}
+    result = inspect(tmp_path, npm_tarball(files), status=0).json
+    assert [export["name"] for export in result["api"][0]["exports"]] == ["a"]
+    assert [capability["paths"] for capability in result["scripts"]["capabilities"]] == [["a.js"]]
+    assert [item["path"] for item in result["lists"] + result["headers"]] == ["a.json", "a.h"]
+    assert reported_digests(result)["a.map"] == hashlib.sha256(files["a.map"].encode()).hexdigest()
+    assert "Only hashed" not in str(result["not_checked"])
+
+
 @pytest.mark.parametrize("zip64", [[], ["-fz"]], ids=["zip", "zip64"])
 @pytest.mark.parametrize("launcher", [b"JM\1\0", b"#!/bin/sh\n", b"#!/bin/sh\n" * 999],
                          ids=["jmod", "short script", "long script"])
