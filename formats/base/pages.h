@@ -1,6 +1,6 @@
 /*
  * A large mapping that is filled from its start. Page faults would take a fifth of an inspection,
- * so pages are faulted in by the batch, and are huge ones for as long as those come quickly.
+ * so pages are faulted in by the batch, and all but the first few are huge ones.
  */
 #pragma once
 
