@@ -25,14 +25,21 @@ void headers_visit(struct visit *visit, struct api_facts *facts)
                        visit->member->path, "%s", error.message);
 }
 
+struct exporters {
+    struct map by_name;
+    bool initials[UINT8_MAX + 1]; /* of the names: most symbols are ruled out by theirs */
+};
+
 /* A function's `exported_by`, which every header that declares it shares. */
-static json_t *exporters_of(struct arena *arena, struct map *exporters, struct bytes name)
+static json_t *exporters_of(struct arena *arena, struct exporters *exporters, struct bytes name)
 {
-    void **slot = map_slot(arena, exporters, name);
+    void **slot = map_slot(arena, &exporters->by_name, name);
+    exporters->initials[name.size ? name.data[0] : 0] = true;
     return *slot = *slot ? *slot : doc_adopt(arena, json_array());
 }
 
-static json_t *describe(struct arena *arena, const struct header *header, struct map *exporters)
+static json_t *describe(struct arena *arena, const struct header *header,
+                        struct exporters *exporters)
 {
     json_t *functions = json_array();
     for (size_t i = 0; i < header->functions.count; i++) {
@@ -46,17 +53,24 @@ static json_t *describe(struct arena *arena, const struct header *header, struct
     return functions;
 }
 
-/* Mach-O and 32-bit Windows put "_" before a C name; stdcall and ELF versions add "@...". */
-static json_t *exporters_of_symbol(const struct map *exporters, struct bytes symbol, bool decorated)
+static json_t *exporters_named(const struct exporters *exporters, struct bytes name)
 {
-    symbol = bytes_until(symbol, '@');
-    json_t *found = NULL;
-    if (decorated && bytes_starts(symbol, BYTES("_")))
-        found = map_get(exporters, bytes_from(symbol, 1));
-    return found ? found : map_get(exporters, symbol);
+    return name.size && exporters->initials[name.data[0]]
+               ? map_get(&exporters->by_name, bytes_until(name, '@'))
+               : NULL;
 }
 
-static void match_exports(const json_t *native, const struct map *exporters)
+/* Mach-O and 32-bit Windows put "_" before a C name; stdcall and ELF versions add "@...". */
+static json_t *exporters_of_symbol(const struct exporters *exporters, struct bytes symbol,
+                                   bool decorated)
+{
+    json_t *found = NULL;
+    if (decorated && bytes_starts(symbol, BYTES("_")))
+        found = exporters_named(exporters, bytes_from(symbol, 1));
+    return found ? found : exporters_named(exporters, symbol);
+}
+
+static void match_exports(const json_t *native, const struct exporters *exporters)
 {
     json_t *path = json_object_get(native, "path");
     bool decorated = doc_text_is(native, "format", "macho") ||
@@ -75,7 +89,7 @@ static void match_exports(const json_t *native, const struct map *exporters)
 
 void headers_finish(struct scan *scan)
 {
-    struct map exporters = {0};
+    struct exporters exporters = {0};
     for (size_t i = 0; i < scan->noted[ANALYSIS_API].count; i++) {
         const struct member *member = scan->noted[ANALYSIS_API].items[i];
         const struct api_facts *facts =
@@ -87,6 +101,6 @@ void headers_finish(struct scan *scan)
                                             describe(&scan->arena, facts->header, &exporters)));
     }
     const json_t *natives = json_object_get(scan->report, "natives");
-    for (size_t i = 0; exporters.count && i < json_array_size(natives); i++)
+    for (size_t i = 0; exporters.by_name.count && i < json_array_size(natives); i++)
         match_exports(json_array_get(natives, i), &exporters);
 }
