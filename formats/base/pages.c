@@ -2,6 +2,7 @@
 
 #include "formats/base/memory.h"
 
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 enum {
@@ -11,6 +12,13 @@ enum {
     LEAD = 8 * BATCH,
 };
 
+static atomic_llong small_allowed;
+
+void pages_prefer_small(uint32_t size)
+{
+    small_allowed = size;
+}
+
 struct pages pages_map(size_t size)
 {
     size = LEAD + (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
@@ -19,7 +27,6 @@ struct pages pages_map(size_t size)
     if (mapping == MAP_FAILED)
         memory_exhausted();
     uint8_t *start = mapping + -((uintptr_t)mapping + LEAD) % HUGE_PAGE;
-    madvise(start + LEAD, size - LEAD, MADV_HUGEPAGE);
     return (struct pages){start, size, 0, mapping};
 }
 
@@ -33,9 +40,15 @@ void pages_unmap(struct pages *pages)
 /* Where the kernel refuses the advice, each page is faulted in when it is first written. */
 void pages_populate(struct pages *pages, size_t end)
 {
-    size_t step = end <= LEAD ? BATCH : HUGE_PAGE;
-    size_t from = end <= LEAD ? 0 : LEAD;
-    end = from + (end - from + step - 1) / step * step;
-    madvise(pages->start + pages->ready, end - pages->ready, MADV_POPULATE_WRITE);
-    pages->ready = end;
+    while (pages->ready < end) {
+        uint8_t *next = pages->start + pages->ready;
+        size_t step = BATCH;
+        if ((uintptr_t)next % HUGE_PAGE == 0 &&
+            atomic_fetch_sub(&small_allowed, HUGE_PAGE) < HUGE_PAGE) {
+            step = HUGE_PAGE;
+            madvise(next, step, MADV_HUGEPAGE);
+        }
+        madvise(next, step, MADV_POPULATE_WRITE);
+        pages->ready += step;
+    }
 }

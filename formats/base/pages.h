@@ -1,6 +1,6 @@
 /*
  * A large mapping that is filled from its start. Page faults would take a fifth of an inspection,
- * so pages are faulted in by the batch, and all but the first few are huge ones.
+ * so pages are faulted in by the batch, and most are huge ones.
  */
 #pragma once
 
@@ -13,6 +13,13 @@ struct pages {
     size_t ready; /* how much has been faulted in */
     void *mapping;
 };
+
+/*
+ * Has about the next `size` bytes, of all mappings, be small pages. They are a little slower, but
+ * a virtual machine that has returned idle memory to its host takes ten times as long for huge
+ * ones.
+ */
+void pages_prefer_small(uint32_t size);
 
 /* At least `size` bytes. */
 struct pages pages_map(size_t size);

@@ -2,6 +2,7 @@
 
 #include "formats/archive/gzip.h"
 #include "formats/base/doc.h"
+#include "formats/base/limits.h"
 #include "formats/base/memory.h"
 #include "formats/base/sri.h"
 #include "inspect/scan/analyses.h"
@@ -225,6 +226,9 @@ struct scan *scan_run(const struct source *source, const struct request *request
     /* Its configuration file cannot be opened here, and must not change a verdict anywhere. */
     OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_LOAD_CRYPTO_STRINGS, NULL);
     struct scan *scan = scan_new(source, request);
+    /* That many small pages cost about a fiftieth of the work on such a source. */
+    uint64_t small = scan->state->input.size / 3 * 2;
+    pages_prefer_small((uint32_t)(small < GIB ? small : GIB));
     bool unpacks = (request->analyses & ~ANALYSIS_BIT(ANALYSIS_CHECKS)) || request->visitor;
     if (!source->directory)
         digests_start(&scan->state->digests, request->digests);
