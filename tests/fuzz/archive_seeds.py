@@ -1,7 +1,7 @@
 import random
 
 from support import odd_tarballs
-from support.archives import npm_tarball, tar, zip_of
+from support.archives import npm_tarball, tar, zip_of, zip_of
 from support.containers import CONTAINERS, packed_by
 from support.tar_blocks import END, entry, header, manifest
 
@@ -16,6 +16,7 @@ def seeds():
     for pack in CONTAINERS.values():
         yield pack(FILES)
     yield packed_by(FILES, lambda tree, work: ["zip", "-r0", "-fz", work / "sample.zip", "."])
+    yield zip_of({"large": "".join(f"{i % 97} " for i in range(9000)), "small": "x"})
     yield npm_tarball({"a.tar": tar(FILES)})
     yield manifest() + manifest("package/PAC\u212aAGE.json") + END
     yield (entry("a", "x") + header("b", kind="1", link="a") + header("c", kind="2", link="../a")
