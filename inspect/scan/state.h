@@ -22,6 +22,9 @@ struct scan_state {
     struct map *facts_by_digest[ANALYSIS_COUNT]; /* each made when first needed */
 };
 
+/* Sorts `members`, and fills `noted`. */
+void scan_sort_members(struct scan *scan);
+
 /* Fills one archive's contents. A nested archive's members are visited at once, on its thread. */
 struct reader {
     struct scan_state *state;
