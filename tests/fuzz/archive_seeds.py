@@ -1,7 +1,7 @@
 import random
 
 from support import odd_tarballs
-from support.archives import npm_tarball, tar, zip_of, zip_of
+from support.archives import npm_tarball, tar, zip_of
 from support.containers import CONTAINERS, packed_by
 from support.tar_blocks import END, entry, header, manifest
 

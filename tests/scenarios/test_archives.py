@@ -199,7 +199,8 @@ def test_a_large_text_is_read_by_whatever_wants_it(tmp_path):
     pad = " " * (17 << 20)
     sbom = '{"bomFormat": "CycloneDX", "specVersion": "1.5",' + pad + '"components": []}'
     files = {"index.d.ts": pad + "export const a: 1;", "a.js": pad + "eval(x)", "a.json": sbom,
-             "a.h": pad + "int f(void);", "a.map": pad + "1", "b.map.gz": gzip.compress(pad.encode())}
+             "a.h": pad + "int f(void);", "a.map": pad + "1",
+             "b.map.gz": gzip.compress(pad.encode())}
     result = inspect(tmp_path, npm_tarball(files), status=0).json
     assert [export["name"] for export in result["api"][0]["exports"]] == ["a"]
     assert [capability["paths"] for capability in result["scripts"]["capabilities"]] == [["a.js"]]
