@@ -60,11 +60,12 @@ def test_out_of_memory(tmp_path):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
 
-    data = gzip.compress(header("a.js", size=500 << 20) + b"x" * 100000)
-    if "san" in BUILD.name:  # sanitizers reserve terabytes, but have a cap of their own
-        settings = "max_allocation_size_mb=400:allocator_may_return_null=1"
+    if "san" in BUILD.name:  # sanitizers reserve terabytes, and can cap only malloc
+        data = tgz({"package/package.json": '{"description": "' + "x" * (12 << 20) + '"}'})
+        settings = "max_allocation_size_mb=8:allocator_may_return_null=1"
         options = {"env": {"ASAN_OPTIONS": settings}}
     else:
+        data = gzip.compress(header("a.js", size=500 << 20) + b"x" * 100000)
         options = {"preexec_fn": cap}
     result = report(save(tmp_path, "large", data), status=3, **options)
     assert "out of memory" in result.findings("archive.parser-failed")[0]["message"]
