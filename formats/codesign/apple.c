@@ -160,14 +160,10 @@ static bool signer_names(const struct cms *cms, const struct directory *director
     return named;
 }
 
-/*
- * A developer's certificate has the team as its unit. Apple's own, which sign for any team, do not.
- */
 static bool team_fits(const struct codesign *result)
 {
-    enum { TEAM_SIZE = 10 };
-    struct bytes unit = bytes_str(result->unit);
-    return !result->team.size || unit.size != TEAM_SIZE || bytes_equal(unit, result->team);
+    return !result->team.size || !result->certified_team ||
+           bytes_is(result->team, result->certified_team);
 }
 
 static void check_signer(struct arena *arena, struct trust *trust, const struct blobs *blobs,

@@ -35,7 +35,7 @@ static bool parse_signer(struct bytes fields, struct cms_signer *signer)
     signer->signature_algorithm = der_take(&fields, DER_SEQUENCE).content;
     signer->signature = der_take(&fields, DER_OCTETS).content;
     signer->unsigned_attributes = der_take(&fields, DER_CONTEXT_1).content;
-    return signer->signature.size > 0;
+    return signer->signature.size > 0 && !fields.size;
 }
 
 bool cms_parse(struct bytes encoded, struct cms *cms)
@@ -44,16 +44,22 @@ bool cms_parse(struct bytes encoded, struct cms *cms)
     if (!bytes_equal(der_take(&outer.content, DER_OID).content, SIGNED_DATA))
         return false;
     cms->size = outer.whole.size;
-    struct bytes fields = der_inside(der_inside(outer.content, DER_CONTEXT_0), DER_SEQUENCE);
+    struct bytes wrapped = der_take(&outer.content, DER_CONTEXT_0).content;
+    struct bytes fields = der_take(&wrapped, DER_SEQUENCE).content;
     der_take(&fields, DER_INTEGER);
     der_take(&fields, DER_SET); /* digest algorithms, which the signer repeats */
     struct bytes enclosed = der_take(&fields, DER_SEQUENCE).content;
     cms->content_type = der_take(&enclosed, DER_OID).content;
-    enclosed = der_inside(enclosed, DER_CONTEXT_0);
-    cms->content = der_next(&enclosed);
+    struct bytes content = der_take(&enclosed, DER_CONTEXT_0).content;
+    cms->content = der_next(&content);
     cms->certificates = der_take(&fields, DER_CONTEXT_0).content;
     der_take(&fields, DER_CONTEXT_1); /* revocation lists */
-    return parse_signer(der_inside(der_inside(fields, DER_SET), DER_SEQUENCE), &cms->signer);
+    struct bytes signers = der_take(&fields, DER_SET).content;
+    bool parsed = parse_signer(der_take(&signers, DER_SEQUENCE).content, &cms->signer);
+    /* Nobody signed what is left over at any level, and a second signer would go unchecked. */
+    return parsed && cms->content_type.size &&
+           !(outer.content.size + wrapped.size + fields.size + enclosed.size + content.size +
+             signers.size);
 }
 
 struct bytes cms_next_attribute(struct bytes *rest, struct bytes type)
@@ -121,12 +127,32 @@ static X509 *signer_certificate(struct arena *arena, struct trust *trust, const 
     return NULL;
 }
 
+/* The mask of an RSA-PSS signature has a digest of its own, by default SHA-1 (RFC 4055, 3.1). */
+static bool use_pss(EVP_PKEY_CTX *context, struct bytes parameters)
+{
+    der_take(&parameters, DER_CONTEXT_0); /* the digest, which the signer names too */
+    struct bytes mask = der_inside(der_inside(parameters, DER_CONTEXT_1), DER_SEQUENCE);
+    enum digest_kind kind = DIGEST_SHA1;
+    return (!der_take(&mask, DER_OID).tag ||
+            cms_digest_kind(der_inside(mask, DER_SEQUENCE), &kind)) &&
+           EVP_PKEY_CTX_set_rsa_padding(context, RSA_PKCS1_PSS_PADDING) == 1 &&
+           EVP_PKEY_CTX_set_rsa_mgf1_md(context, digests[kind].method()) == 1;
+}
+
+static bool signs_digests(const EVP_PKEY *key)
+{
+    int type = key ? EVP_PKEY_get_base_id(key) : EVP_PKEY_NONE;
+    return type == EVP_PKEY_RSA || type == EVP_PKEY_RSA_PSS || type == EVP_PKEY_EC ||
+           type == EVP_PKEY_DSA;
+}
+
 static bool key_signed(EVP_PKEY *key, const struct cms_signer *signer, const struct digest *digest)
 {
     EVP_PKEY_CTX *context = key ? EVP_PKEY_CTX_new(key, NULL) : NULL;
-    bool pss = bytes_equal(der_inside(signer->signature_algorithm, DER_OID), RSA_PSS);
+    struct bytes algorithm = signer->signature_algorithm;
+    bool pss = bytes_equal(der_take(&algorithm, DER_OID).content, RSA_PSS);
     bool valid = context && EVP_PKEY_verify_init(context) == 1 &&
-                 (!pss || EVP_PKEY_CTX_set_rsa_padding(context, RSA_PKCS1_PSS_PADDING) == 1) &&
+                 (!pss || use_pss(context, der_inside(algorithm, DER_SEQUENCE))) &&
                  EVP_PKEY_CTX_set_signature_md(context, digests[digest->kind].method()) == 1 &&
                  EVP_PKEY_verify(context, signer->signature.data, signer->signature.size,
                                  digest->value, digest_size(digest->kind)) == 1;
@@ -224,17 +250,38 @@ static bool stamp_is_trusted(struct arena *arena, struct trust *trust, const str
                         stamp->time);
 }
 
-/* NULL for a name with a NUL in it too, which would read as a shorter name than it is. */
-static const char *name_part(struct arena *arena, const X509_NAME *name, int part)
+/* NULL for text with a NUL in it too, which would read as a shorter name than it is. */
+static const char *name_entry(struct arena *arena, const X509_NAME *name, int index)
 {
-    const X509_NAME_ENTRY *entry =
-        X509_NAME_get_entry(name, X509_NAME_get_index_by_NID(name, part, -1));
     uint8_t *text = NULL;
-    int size = entry ? ASN1_STRING_to_UTF8(&text, X509_NAME_ENTRY_get_data(entry)) : 0;
+    int size =
+        ASN1_STRING_to_UTF8(&text, X509_NAME_ENTRY_get_data(X509_NAME_get_entry(name, index)));
     bool whole = size > 0 && !memchr(text, 0, (size_t)size);
     const char *copy = whole ? arena_string(arena, bytes_of(text, (size_t)size)) : NULL;
     OPENSSL_free(text);
     return copy;
+}
+
+/* Where a part is repeated, the last is the most specific. */
+static const char *name_part(struct arena *arena, const X509_NAME *name, int part)
+{
+    int last = -1;
+    for (int next; (next = X509_NAME_get_index_by_NID(name, part, last)) >= 0;)
+        last = next;
+    return last < 0 ? NULL : name_entry(arena, name, last);
+}
+
+/* A developer's certificate has the team as a unit. Apple's own, which sign for any team, do not.
+ */
+static const char *team_in(struct arena *arena, const X509_NAME *name)
+{
+    enum { TEAM_SIZE = 10 };
+    for (int i = -1; (i = X509_NAME_get_index_by_NID(name, NID_organizationalUnitName, i)) >= 0;) {
+        const char *unit = name_entry(arena, name, i);
+        if (bytes_str(unit).size == TEAM_SIZE)
+            return unit;
+    }
+    return NULL;
 }
 
 static void name_signer(struct arena *arena, const X509 *certificate, struct codesign *result)
@@ -242,7 +289,7 @@ static void name_signer(struct arena *arena, const X509 *certificate, struct cod
     const X509_NAME *subject = X509_get_subject_name(certificate);
     const char *common = name_part(arena, subject, NID_commonName);
     result->organization = name_part(arena, subject, NID_organizationName);
-    result->unit = name_part(arena, subject, NID_organizationalUnitName);
+    result->certified_team = team_in(arena, subject);
     result->signer = common ? common : result->organization ? result->organization : "(unnamed)";
     result->issuer = name_part(arena, X509_get_issuer_name(certificate), NID_commonName);
 }
@@ -281,6 +328,10 @@ void cms_judge(struct arena *arena, struct trust *trust, const struct cms *cms,
     enum digest_kind kind;
     if (!cms_digest_kind(cms->signer.digest_algorithm, &kind)) {
         codesign_reject(result, SEAL_UNSUPPORTED, "the signer used MD5 or an unknown digest");
+        return;
+    }
+    if (!signs_digests(X509_get0_pubkey(certificate))) {
+        codesign_reject(result, SEAL_UNSUPPORTED, "the signer's key is not RSA, ECDSA or DSA");
         return;
     }
     result->algorithm = kind < result->algorithm ? kind : result->algorithm;

@@ -29,7 +29,7 @@ struct codesign {
 
     enum digest_kind algorithm; /* the weakest on which the verdicts rest */
     struct digest computed;     /* the Authenticode digest, or that of the code directory */
-    const char *signer, *organization, *unit, *issuer;
+    const char *signer, *organization, *certified_team, *issuer;
     struct digest certificate; /* SHA-256, if there is a signer */
     time_t timestamp;          /* 0 if there is none */
     bool timestamp_trusted;

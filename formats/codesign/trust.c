@@ -57,17 +57,32 @@ static bool is_one_certificate(struct bytes der)
     return der_next_certificate(&der, &certificate) && certificate.whole.size == size;
 }
 
+/*
+ * Moves past the next marker that is not commented out. Only space may come before it on its line,
+ * or what joining two files leaves: the end of one, the byte order mark of the next.
+ */
+static bool skip_to_certificate(struct bytes *text)
+{
+    const struct bytes begin = BYTES("-----BEGIN CERTIFICATE-----");
+    for (size_t at; (at = bytes_find(*text, begin)) != BYTES_NOT_FOUND;) {
+        struct bytes before = bytes_trim(bytes_after_last(bytes_first(*text, at), '\n'));
+        *text = bytes_from(*text, at + begin.size);
+        bytes_consume(&before, BYTES("-----END CERTIFICATE-----"));
+        if (!before.size || bytes_is(before, "\xef\xbb\xbf"))
+            return true;
+    }
+    return false;
+}
+
 /* Appends the certificates as DER, and gives the number of the first damaged one, or 0. */
 static size_t decode_roots(struct buffer *out, struct bytes text)
 {
-    const struct bytes begin = BYTES("-----BEGIN CERTIFICATE-----");
     if (is_one_certificate(text)) {
         buffer_add(out, text);
         return 0;
     }
     size_t damaged = 0;
-    for (size_t at, number = 1; (at = bytes_find(text, begin)) != BYTES_NOT_FOUND; number++) {
-        text = bytes_from(text, at + begin.size);
+    for (size_t number = 1; skip_to_certificate(&text); number++) {
         size_t start = out->size;
         if (!base64_decode(out, bytes_until(text, '-')) ||
             !is_one_certificate(bytes_from(buffer_bytes(out), start))) {
@@ -195,6 +210,9 @@ static const char *judge_purpose(STACK_OF(X509) * chain, enum purpose purpose)
         !(X509_get_extended_key_usage(leaf) & wanted) ||
         !(X509_get_key_usage(leaf) & (KU_DIGITAL_SIGNATURE | KU_NON_REPUDIATION)))
         return "the certificate is not for code signing";
+    /* RFC 3161, 2.3. A signer that could date its own signatures would never expire. */
+    if (purpose == PURPOSE_TIMESTAMP && X509_get_extended_key_usage(leaf) != XKU_TIMESTAMP)
+        return "the certificate is not for timestamps alone";
     for (int i = 1; i < sk_X509_num(chain); i++)
         if (!(X509_get_extended_key_usage(sk_X509_value(chain, i)) & (wanted | XKU_ANYEKU)))
             return "an authority in the chain is not for code signing";

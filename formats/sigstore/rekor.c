@@ -63,8 +63,11 @@ static bool verify_entry(struct verification *v, const json_t *json)
         .body = material_bytes(v->arena, json, "canonicalizedBody"),
         .promise = material_bytes(v->arena, json, "inclusionPromise.signedEntryTimestamp"),
     };
+    /* Only a promise signs the entry's own index; without one, the proof's is the one that holds.
+     */
+    const char *index = entry.promise.size ? "logIndex" : "inclusionProof.logIndex";
     if (!material_number(json, "integratedTime", &entry.time) ||
-        !material_number(json, "logIndex", &entry.index))
+        !material_number(json, index, &entry.index))
         return judgement_break(v->judgement, "time", "the entry's time or index is no number");
 
     const json_t *logs = doc_at(v->policy->root, "tlogs");

@@ -23,6 +23,15 @@ static bool names_signer(PKCS7 *token, STACK_OF(X509) * chain)
     return named;
 }
 
+/* TS_RESP_verify_signature insists on one signer, but does not look at the type that it signed. */
+static bool signed_as_timestamp(PKCS7 *token)
+{
+    PKCS7_SIGNER_INFO *signer = sk_PKCS7_SIGNER_INFO_value(PKCS7_get_signer_info(token), 0);
+    const ASN1_TYPE *type = PKCS7_get_signed_attribute(signer, NID_pkcs9_contentType);
+    return type && type->type == V_ASN1_OBJECT &&
+           OBJ_obj2nid(type->value.object) == NID_id_smime_ct_TSTInfo;
+}
+
 /* False if no authority in the trusted root is the one that the token names. */
 static bool verify_token(struct verification *v, PKCS7 *token, time_t when)
 {
@@ -36,7 +45,8 @@ static bool verify_token(struct verification *v, PKCS7 *token, time_t when)
         known = true;
         X509_STORE *store = material_store(v->arena, chain, when);
         if (material_covers(doc_at(authority, "validFor"), when) &&
-            TS_RESP_verify_signature(token, chain, store, NULL) == 1) {
+            TS_RESP_verify_signature(token, chain, store, NULL) == 1 &&
+            signed_as_timestamp(token)) {
             *LIST_PUSH(v->arena, &v->times) = when;
             return true;
         }

@@ -5,6 +5,7 @@
 #include "inspect/system/file.h"
 
 #include <errno.h>
+#include <openssl/crypto.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -40,6 +41,8 @@ int program_main(int argc, char **argv, bool trial, enum status (*run)(const str
         program_name = "assay-trial";
     memory_setup(out_of_memory);
     text_locale();
+    /* Before libcurl can load it: the system's configuration must not change a verdict. */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
     json_object_seed((size_t)arc4random() | 1);
     /* A closed pipe or a file size limit is an error to report, with a documented status. */
     signal(SIGPIPE, SIG_IGN);

@@ -190,8 +190,8 @@ static struct scan *scan_new(const struct source *source, const struct request *
 
 struct scan *scan_run(const struct source *source, const struct request *request)
 {
-    /* Its configuration file cannot be opened here, and must not change a verdict anywhere. */
-    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_LOAD_CRYPTO_STRINGS, NULL);
+    /* No report quotes OpenSSL's error texts, and they take time to load. */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CRYPTO_STRINGS, NULL);
     struct scan *scan = scan_new(source, request);
     /* That many small pages cost about a fiftieth of the work on such a source. */
     uint64_t small = scan->state->input.size / 3 * 2;

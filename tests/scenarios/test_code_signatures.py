@@ -1,13 +1,15 @@
 """Digest, signature and trust are three verdicts, and each falls to its own kind of change."""
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from support import binaries
 from support.archives import save
 from support.cli import assay, report
 from support.codesigning import (
     CODE, SERVERS, TIMESTAMPS, Identity, certificate_entry, countersign_pe, days_from_now,
-    load_commands, pe_signature, sign_macho, sign_pe, signer_info, with_signature, x509)
-from support.der import der_children
+    load_commands, pe_signature, pkcs, sign_macho, sign_pe, signer_info, with_cms, with_signature,
+    x509)
+from support.der import der, der_children
 from support.native_parts import flipped, patched
 
 ROOT = Identity("Sample Root", authority=True)
@@ -52,9 +54,18 @@ def test_signer_is_a_claim_until_a_root_confirms_it(check, tmp_path, sign):
 
 @pytest.mark.parametrize("roots", [
     ROOT.der, MIDDLE.pem, b"\xef\xbb\xbf# ours\r\n\r\n" + ROOT.pem.replace(b"\n", b"\r\n"),
-    (STAMPER.pem + ROOT.pem).decode().encode("utf-16")], ids=["der", "middle", "crlf", "utf16"])
+    (STAMPER.pem + ROOT.pem).decode().encode("utf-16"), b"\xef\xbb\xbf" + ROOT.pem,
+    STAMPER.pem.strip() + ROOT.pem, b"roots: |\n  " + ROOT.pem.replace(b"\n", b"\n  "),
+    STAMPER.pem + b"\xef\xbb\xbf" + ROOT.pem,
+], ids=["der", "middle", "crlf", "utf16", "bom", "joined", "indented", "joined-bom"])
 def test_forms_of_roots(check, roots):
     assert check(sign_pe(PE, SIGNER), roots=roots).verdicts[2] == "trusted"
+
+
+@pytest.mark.parametrize("retired", [b"# " + ROOT.pem, b"#" + ROOT.pem.replace(b"\n", b"\n#")],
+                         ids=["marker", "every-line"])
+def test_a_root_that_is_commented_out_is_not_trusted(check, retired):
+    assert check(sign_pe(PE, SIGNER), roots=STAMPER.pem + retired).verdicts[2] == "untrusted"
 
 
 def test_system_roots(check, tmp_path):
@@ -121,6 +132,9 @@ def test_only_a_trusted_timestamp_outlives_the_certificate(check, stamp):
 
 def test_a_code_signer_cannot_date_signatures(check):
     assert check(countersign_pe(sign_pe(PE, EXPIRED), SIGNER, -200)).verdicts[2] == "untrusted"
+    both = Identity("Both", MIDDLE, [CODE, TIMESTAMPS], days=(-300, -100), with_rsa=True)
+    assert check(countersign_pe(sign_pe(PE, both), both, -200)).verdicts[2] == "untrusted"
+    assert check(sign_pe(PE, both, stamper=both, day=-200)).verdicts[2] == "untrusted"
 
 
 @pytest.mark.parametrize("sign", SIGNERS)
@@ -170,6 +184,32 @@ def test_data_in_the_padding_is_reported(check):
     assert "native.unsigned-data" in stray.rules and stray.native["stray_bytes"] == 7
 
 
+@pytest.mark.parametrize("place", ["nowhere", "outer", "wrapper", "fields", "enclosed", "content",
+                                   "signers", "signer"])
+def test_nothing_may_be_left_over_inside_a_signature(check, place):
+    binary = sign_pe(PE, SIGNER)
+    _, fields, signer = pe_signature(binary)
+    content_type, content = der_children(fields[2])
+
+    def level(name, tag, *parts):
+        return der(tag, *parts, der(0x30, *signer) if name == place else b"")
+
+    fields[2] = level("enclosed", 0x30, content_type,
+                      level("content", 0xa0, *der_children(content)))
+    fields[-1] = level("signers", 0x31, level("signer", 0x30, *signer))
+    cms = level("outer", 0x30, pkcs("0702"), level("wrapper", 0xa0, level("fields", 0x30, *fields)))
+    outcome = check(with_cms(binary, cms), status=int(place != "nowhere"))
+    assert outcome.verdicts[1] == ("valid" if place == "nowhere" else "invalid")
+
+
+def test_content_type_cannot_be_left_out(check):
+    binary = sign_macho(MACHO, SIGNER)
+    typed = der(0x30, pkcs("0701"))
+    assert typed in binary
+    untyped = binary.replace(typed, der(0x30), 1) + bytes(len(typed) - 2)
+    assert check(untyped, status=1).verdicts[1] == "invalid"
+
+
 def test_signature_moved_into_signed_data_is_a_mismatch(check):
     binary = sign_pe(PE + b"appended archive" * 4, SIGNER)
     offset = pe_signature(binary)[0]
@@ -208,8 +248,14 @@ def test_unsigned_sizes_hide_no_data(check):
         assert check(each).signature["unsigned_bytes"] == 7
 
 
-def test_team_must_be_that_of_the_certificate(check):
-    developer = Identity("Developer", MIDDLE, [CODE], unit="TEAM123456")
+def test_signer_is_the_last_common_name(check):
+    signer = Identity("Users/Builder", MIDDLE, [CODE])
+    assert check(sign_pe(PE, signer)).signature["signer"] == "Builder"
+
+
+@pytest.mark.parametrize("units", [["TEAM123456"], ["Tools", "TEAM123456", "Builds"]])
+def test_team_must_be_that_of_the_certificate(check, units):
+    developer = Identity("Developer", MIDDLE, [CODE], units=units)
     assert check(sign_macho(MACHO, developer)).verdicts[2] == "trusted"
     borrowed = check(sign_macho(MACHO, developer, team="TEAM654321"))
     assert borrowed.verdicts[2] == "untrusted" and "team" in borrowed.signature["distrust"]
@@ -234,6 +280,12 @@ def test_weak_digests(check):
     assert check(flipped(dual, len(dual) - 30), status=1).verdicts[1] == "invalid"
     md5 = check(sign_pe(PE, SIGNER, "md5"), status=3)
     assert md5.verdicts == ("none", "unsupported", "untrusted") and md5.native["vouched_by"] == []
+
+
+def test_a_key_of_another_kind_is_unsupported_and_not_invalid(check):
+    signer = Identity("Edwards", MIDDLE, [CODE], key=Ed25519PrivateKey.generate())
+    outcome = check(sign_macho(MACHO, signer, algorithms=("sha1", "sha256")), status=3)
+    assert outcome.verdicts[1:] == ("unsupported", "untrusted") and not outcome.native["vouched_by"]
 
 
 def test_ad_hoc_vouches_for_nothing(check):
@@ -266,8 +318,12 @@ def test_every_code_directory_must_be_signed(check):
     assert check(added, status=1).verdicts == ("match", "invalid", "untrusted")
 
 
-@pytest.mark.parametrize("options", [["-keyid"], ["-noattr"], ["-md", "sha512"],
-                                     ["-keyopt", "rsa_padding_mode:pss"]])
+PSS = ["-keyopt", "rsa_padding_mode:pss"]
+
+
+@pytest.mark.parametrize("options", [["-keyid"], ["-noattr"], ["-md", "sha512"], PSS,
+                                     [*PSS, "-keyopt", "rsa_mgf1_md:sha512"],
+                                     [*PSS, "-keyopt", "rsa_mgf1_md:sha1"]])
 def test_forms_of_cms(check, options):
     assert check(sign_macho(MACHO, SIGNER, cms_options=options)).verdicts[2] == "trusted"
 

@@ -8,6 +8,8 @@ from cryptography.x509.oid import ExtendedKeyUsageOID
 from support import sigstore
 from support.archives import npm_tarball, save
 from support.cli import assay, report
+from support.codesigning import attribute, pkcs
+from support.der import der, der_children
 from support.paths import ROOT
 from support.registry import Registry, integrity
 from support.sigstore import (COMMIT, EDITS, HOUR, PROOF_EDITS, PUBLISH, REPOSITORY, Key, World,
@@ -128,6 +130,33 @@ def test_timestamps(verify):
     assert failure(verify(bundle, root=retired, status=1)) == ("mismatch", "timestamp")
 
 
+@pytest.mark.parametrize("signed_type, status", [("09100104", 0), ("0701", 1)],
+                         ids=["timestamp", "data"])
+def test_a_timestamp_must_have_been_signed_as_one(verify, signed_type, status):
+    bundle = WORLD.bundle(STATEMENT, kind="dsse 0.0.2")
+
+    def signed_again(text):
+        granted, token = der_children(base64.b64decode(text))
+        kind, wrapped = der_children(token)
+        *fields, signers = der_children(der_children(wrapped)[0])
+        signer = der_children(der_children(signers)[0])
+        attributes = sorted([attribute(pkcs("0903"), pkcs(signed_type))] + [
+            each for each in der_children(signer[3]) if pkcs("0903") not in each])
+        signer[3] = der(0xa0, *attributes)
+        signer[5] = der(4, WORLD.tsa.key.sign(der(0x31, *attributes)))
+        signed = der(0x30, *fields, der(0x31, der(0x30, *signer)))
+        return sigstore.b64(der(0x30, granted, der(0x30, kind, der(0xa0, signed))))
+
+    verify(changed(bundle, f"{STAMPS}.0.signedTimestamp", signed_again), status=status)
+
+
+@pytest.mark.parametrize("kind, index", [("dsse 0.0.1", 77), ("dsse 0.0.2", 5)])
+def test_the_log_index_is_the_one_that_the_log_signed(verify, kind, index):
+    """The entry says 77 and its proof 5; only the first kind has a promise."""
+    [found] = verify(WORLD.bundle(STATEMENT, kind=kind), status=0).json["provenance"]
+    assert found["log_index"] == index
+
+
 UNKNOWN = {
     "media type": lambda: changed(WORLD.bundle(STATEMENT), "mediaType", "application/future"),
     "no envelope": lambda: changed(WORLD.bundle(STATEMENT), "dsseEnvelope", None),
@@ -218,9 +247,9 @@ def registry(tmp_path):
         server.dist = server.publish(TARBALL)["dist"]
         server.serve(KEYS, {"keys": [REGISTRY_KEY.served()]})
         root = save(tmp_path, "root", json.dumps(WORLD.root()))
-        server.run = lambda *args, status, runner=report: runner(
+        server.run = lambda *args, status, runner=report, env=None: runner(
             "inspect", "sample@1.0.0", "--registry", server.url, "--cache", tmp_path / "cache",
-            "--sigstore-root", root, *args, status=status)
+            "--sigstore-root", root, *args, status=status, env=env)
         yield server
 
 
@@ -247,6 +276,13 @@ def test_everything_from_a_registry_and_again_offline(registry):
     assert registry.url in online.check("registry-signature")["detail"]
     assert registry.run("--offline", status=0).json["provenance"] == online.json["provenance"]
     assert "publish attestation" in registry.run(status=0, runner=assay).out
+
+
+def test_the_systems_openssl_settings_change_no_verdict(registry, tmp_path):
+    registry.dist["signatures"] = [signature()]
+    settings = "openssl_conf=init\n[init]\nalg_section=all\n[all]\ndefault_properties=fips=yes\n"
+    result = registry.run(status=0, env={"OPENSSL_CONF": save(tmp_path, "openssl.cnf", settings)})
+    assert result.check("registry-signature")["status"] == "verified"
 
 
 def test_a_mirror_that_offers_nothing_fails_only_a_demand(registry):

@@ -27,15 +27,16 @@ def days_from_now(days):
 
 
 class Identity:
-    """A key and its certificate, self-signed unless it has an `issuer`."""
+    """A key and its certificate, self-signed unless it has an `issuer`. "a/b" is two names."""
 
     def __init__(self, name, issuer=None, usages=(), authority=False, days=(-1000, 1000),
-                 critical=None, with_rsa=False, unit=None):
+                 critical=None, with_rsa=False, units=(), key=None):
         self.issuer = issuer
-        self.key = (rsa.generate_private_key(65537, 2048) if with_rsa
-                    else ec.generate_private_key(ec.SECP256R1()))
-        self.name = x509.Name([x509.NameAttribute(kind, value) for kind, value in (
-            (NameOID.COMMON_NAME, name), (NameOID.ORGANIZATIONAL_UNIT_NAME, unit)) if value])
+        self.key = key or (rsa.generate_private_key(65537, 2048) if with_rsa
+                           else ec.generate_private_key(ec.SECP256R1()))
+        self.name = x509.Name(
+            [x509.NameAttribute(NameOID.COMMON_NAME, part) for part in name.split("/")] +
+            [x509.NameAttribute(NameOID.ORGANIZATIONAL_UNIT_NAME, unit) for unit in units])
         builder = x509.CertificateBuilder(
             (issuer or self).name, self.name, self.key.public_key(), x509.random_serial_number(),
             *(days_from_now(day).replace(tzinfo=None) for day in days))
@@ -64,7 +65,9 @@ class Identity:
     def sign(self, data):
         if isinstance(self.key, rsa.RSAPrivateKey):
             return self.key.sign(data, padding.PKCS1v15(), hashes.SHA256())
-        return self.key.sign(data, ec.ECDSA(hashes.SHA256()))
+        if isinstance(self.key, ec.EllipticCurvePrivateKey):
+            return self.key.sign(data, ec.ECDSA(hashes.SHA256()))
+        return self.key.sign(data)
 
 
 def run_signer(data, identities, *command):
@@ -120,9 +123,12 @@ def pe_signature(binary):
 
 def with_signature(binary, fields, signer_fields, extra=b""):
     """The same PE file with its signature rebuilt from parts, and `extra` after it."""
-    offset, entry = pe_signature(binary)[0], certificate_entry(binary)
     signed_data = der(0x30, *fields[:-1], der(0x31, der(0x30, *signer_fields)))
-    body = der(0x30, pkcs("0702"), der(0xa0, signed_data)) + extra
+    return with_cms(binary, der(0x30, pkcs("0702"), der(0xa0, signed_data)) + extra)
+
+
+def with_cms(binary, body):
+    offset, entry = pe_signature(binary)[0], certificate_entry(binary)
     body += bytes(-len(body) % 8)
     table = struct.pack("<IHH", len(body) + 8, 0x200, 2) + body
     return binary[:entry + 4] + struct.pack("<I", len(table)) + binary[entry + 8:offset] + table
