@@ -75,7 +75,8 @@ static bool starts_with_version(struct bytes text)
 
 /*
  * registry/src/FOLDER/NAME-VERSION/, whatever registry the folder stands for. Cargo's trim-paths
- * option leaves registry/HASH/NAME-VERSION/.
+ * option leaves registry/HASH/NAME-VERSION/, and Debian builds from
+ * share/cargo/registry/NAME-VERSION/.
  */
 void cargo_note_path(struct reader *reader, size_t at)
 {
@@ -85,9 +86,10 @@ void cargo_note_path(struct reader *reader, size_t at)
     struct bytes folder = take_folder(&path);
     uint64_t hash;
     bool trimmed = folder.size == HASH_DIGITS && bytes_to_number(folder, 16, &hash);
-    if (!trimmed && (!bytes_is(folder, "src") || !take_folder(&path).size))
+    bool cached = bytes_is(folder, "src") && take_folder(&path).size;
+    if (!trimmed && !cached && !bytes_ends(bytes_first(reader->data, at), BYTES("share/cargo/")))
         return;
-    struct bytes crate = take_folder(&path);
+    struct bytes crate = trimmed || cached ? take_folder(&path) : folder;
     if (!crate.size || !map_add(reader->arena, &reader->noted, crate))
         return;
     for (size_t i = 1; i < crate.size; i++) {

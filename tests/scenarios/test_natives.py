@@ -232,10 +232,11 @@ def test_crates(describe, build, name):
     paths = ["/c/registry/src/example.test-1f/ring-0.17.14/src/a.rs"
              "C:\\c\\registry\\src\\other-2e\\sha-1-0.10.1-rc.2+x\\src\\lib.rs",
              "/cargo/registry/25cdd57fae9f0462/trimmed-1.2.3/a.rs", "registry/v2/other-1.0.0/a",
-             "registry/src/example.test-1f/no-version/a.rs"]
+             "registry/src/example.test-1f/no-version/a.rs", "/opt/registry/loose-1.0.0/a.rs",
+             "/usr/share/cargo/registry/debian-0.7.19/src/a.rs"]
     assert components(describe(build(strings=paths, source=parts.section(name, listed)))) == [
-        ("ring", "0.17.14", "cargo-auditable"), ("sha-1", "0.10.1-rc.2+x", "path"),
-        ("trimmed", "1.2.3", "path")]
+        ("debian", "0.7.19", "path"), ("ring", "0.17.14", "cargo-auditable"),
+        ("sha-1", "0.10.1-rc.2+x", "path"), ("trimmed", "1.2.3", "path")]
 
 
 def test_urls_and_hosts(describe):
