@@ -117,17 +117,17 @@ static struct bytes unescape(struct buffer *out, struct bytes name)
     return buffer_bytes(out);
 }
 
-/* Ends at LF, CRLF or a lone CR. */
+/* Ends at LF, CRLF, a lone CR, or the NUL of `sha256sum --zero`. */
 static bool take_line(struct bytes *rest, struct bytes *line)
 {
     size_t size = 0;
-    while (size < rest->size && rest->data[size] != '\n' && rest->data[size] != '\r')
+    while (size < rest->size && rest->data[size] && rest->data[size] != '\n' &&
+           rest->data[size] != '\r')
         size++;
     bool any = rest->size;
     *line = bytes_first(*rest, size);
     *rest = bytes_from(*rest, size);
-    bytes_consume(rest, BYTES("\r"));
-    bytes_consume(rest, BYTES("\n"));
+    *rest = bytes_from(*rest, bytes_starts(*rest, BYTES("\r\n")) ? 2 : 1);
     return any;
 }
 

@@ -9,7 +9,9 @@ struct demands {
     struct digest sha256;      /* if the option was given */
     struct bytes checksums;    /* the text of the option's file */
     struct bytes attestations; /* likewise */
-    json_t *root;              /* from --sigstore-root, or NULL */
+    /* Without links or dots; NULL for what is not a local file. */
+    const char *source_folder, *checksums_folder;
+    json_t *root; /* from --sigstore-root, or NULL */
     struct keyring keyring;
     json_t *served;       /* the bundles that the registry gave, or NULL */
     const char *unserved; /* why it gave none of those that it announces, or NULL */

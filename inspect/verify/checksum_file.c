@@ -1,30 +1,59 @@
 /* The archive against the list in --checksums. */
+#include "formats/archive/path.h"
+#include "formats/base/memory.h"
 #include "formats/checksums/checksums.h"
 #include "inspect/verify/checks.h"
 
-/* How closely an entry names the archive. A longer path that fits ranks higher still. */
-enum { FIT_NONE, FIT_OTHER_FOLDER, FIT_PATH };
+/* How closely an entry names the archive. A longer path that fits ranks above FIT_PATH. */
+enum { FIT_NONE, FIT_OTHER_FOLDER, FIT_PATH, FIT_FROM_LIST = INT32_MAX };
 
-static size_t fit_of(const struct source *source, struct bytes path)
+/* The archive's path as it was typed and as it really is, and the list's folder. */
+struct places {
+    struct arena *arena;
+    const char *name, *list_folder;
+    struct bytes typed, real;
+};
+
+/* One spelling for each path: a slash before every part, and no "." parts. */
+static struct bytes spell(struct arena *arena, const char *folder, struct bytes path)
 {
-    while (bytes_consume(&path, BYTES("./")) || bytes_consume(&path, BYTES(".\\")))
-        continue;
+    char *text = arena_printf(arena, "%s/%.*s", folder, BYTES_ARG(path));
+    for (char *slash = text; (slash = strchr(slash, '\\'));)
+        *slash = '/';
+    struct buffer tidy = {0};
+    path_tidy(&tidy, bytes_str(text));
+    text = arena_printf(arena, "/%s", buffer_string(&tidy));
+    buffer_free(&tidy);
+    return bytes_str(text);
+}
+
+static size_t fit_of(const struct places *places, struct bytes path)
+{
     struct bytes name = bytes_after_last(bytes_after_last(path, '/'), '\\');
-    if (!name.size || !bytes_is(name, source->name))
+    if (!name.size || !bytes_is(name, places->name))
         return FIT_NONE;
-    struct bytes label = bytes_str(source->label);
-    struct bytes folder = bytes_first(label, label.size - path.size);
-    bool whole = bytes_ends(label, path) && (!folder.size || bytes_ends(folder, BYTES("/")));
-    return whole || name.size == path.size ? FIT_PATH + path.size : FIT_OTHER_FOLDER;
+    if (places->list_folder &&
+        bytes_equal(spell(places->arena, places->list_folder, path), places->real))
+        return FIT_FROM_LIST;
+    path = spell(places->arena, "", path);
+    return bytes_ends(places->typed, path) || bytes_ends(places->real, path) ||
+                   path.size == name.size + 1
+               ? FIT_PATH + path.size
+               : FIT_OTHER_FOLDER;
 }
 
 /* Keeps the entries that fit best. Bare digests count only in a list that names no file. */
-static size_t narrow(struct listing *list, const struct source *source)
+static size_t narrow(struct listing *list, const struct source *source,
+                     const struct demands *demands)
 {
+    struct places places = {list->arena, source->name, demands->checksums_folder,
+                            spell(list->arena, "", bytes_str(source->label))};
+    if (demands->source_folder)
+        places.real = spell(list->arena, demands->source_folder, bytes_str(source->name));
     size_t best = FIT_NONE;
     bool names_files = false;
     for (size_t i = 0; i < list->claims.count; i++) {
-        size_t fit = fit_of(source, list->claims.items[i].path);
+        size_t fit = fit_of(&places, list->claims.items[i].path);
         best = fit > best ? fit : best;
         names_files |= list->claims.items[i].path.size > 0;
     }
@@ -34,7 +63,7 @@ static size_t narrow(struct listing *list, const struct source *source)
         return best;
     size_t kept = 0;
     for (size_t i = 0; i < list->claims.count; i++)
-        if (fit_of(source, list->claims.items[i].path) == best)
+        if (fit_of(&places, list->claims.items[i].path) == best)
             list->claims.items[kept++] = list->claims.items[i];
     list->claims.count = kept;
     return best;
@@ -81,6 +110,19 @@ static const char *hint(struct scan *scan, const struct listing *list)
                           : "";
 }
 
+/* These digests are as long as SHA-2's, so only the name of their list tells them apart. */
+static bool names_other_algorithm(const char *path, const struct source *source)
+{
+    static const char *const words[] = {"b2sum", "b3sum", "blake2", "blake3", "sha3-", "sha3sum"};
+    struct bytes name = bytes_after_last(bytes_str(path), '/');
+    bytes_consume(&name, bytes_str(source->name));
+    bytes_consume(&name, BYTES("."));
+    bool found = bytes_is_nocase(name, "b2") || bytes_is_nocase(name, "b3");
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        found |= bytes_starts_nocase(name, words[i]);
+    return found;
+}
+
 void checks_checksum_file(struct scan *scan, const struct demands *demands)
 {
     const char *path = scan->request->options->checksums;
@@ -92,15 +134,22 @@ void checks_checksum_file(struct scan *scan, const struct demands *demands)
                      error.message);
         return;
     }
-    size_t fit = narrow(&list, scan->source);
+    size_t fit = narrow(&list, scan->source, demands);
     const struct claim *claim = fit == FIT_NONE ? NULL : decisive(scan, &list, fit);
     if (!claim) {
         report_check(scan->report, "checksums", CHECK_UNAVAILABLE, true,
                      "%s has no entry for '%s'%s", path, scan->source->name, hint(scan, &list));
         return;
     }
+    if (!holds(scan, claim) && names_other_algorithm(path, scan->source)) {
+        report_check(scan->report, "checksums", CHECK_UNAVAILABLE, true,
+                     "by its name, %s holds BLAKE or SHA-3 digests, which are not read", path);
+        return;
+    }
     struct digest_hex hex = digest_to_hex(&claim->digest);
     const char *giver = arena_printf(&scan->arena, "line %zu of %s", claim->line, path);
+    if (fit == FIT_OTHER_FOLDER)
+        giver = arena_printf(&scan->arena, "%s (for '%.*s')", giver, BYTES_ARG(claim->path));
     checks_add_comparison(scan, &(struct comparison){"checksums", giver, true, claim->digest.kind,
                                                      holds(scan, claim), hex.text});
 }

@@ -8,6 +8,11 @@
 #include "inspect/verify/assets.h"
 #include "inspect/verify/checks.h"
 
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 /* SRI skips what it cannot read, so a mistyped SHA-512 would leave only the SHA-1 beside it. */
 static bool is_whole_integrity(struct bytes text)
 {
@@ -110,6 +115,14 @@ static void gather_keys(const struct preparation *preparation, const json_t *sig
                          BYTES_ARG(doc_bytes(doc_at(preparation->source->registry, "url")))));
 }
 
+static const char *real_folder(struct arena *arena, const char *path)
+{
+    char real[PATH_MAX];
+    return access(path, F_OK) == 0 && realpath(dirname(arena_string(arena, bytes_str(path))), real)
+               ? arena_string(arena, bytes_str(real))
+               : NULL;
+}
+
 bool demands_prepare(const struct preparation *preparation, const void **prepared,
                      struct error *error)
 {
@@ -120,6 +133,10 @@ bool demands_prepare(const struct preparation *preparation, const void **prepare
     if (!read_values(options, preparation->arena, demands, error) ||
         !read_files(options, preparation->arena, demands, error))
         return false;
+    if (options->checksums) {
+        demands->source_folder = real_folder(preparation->arena, preparation->source->label);
+        demands->checksums_folder = real_folder(preparation->arena, options->checksums);
+    }
 
     const json_t *dist = doc_at(preparation->source->registry, "manifest.dist");
     const json_t *signatures = doc_at(dist, "signatures");

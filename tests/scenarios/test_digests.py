@@ -95,7 +95,8 @@ def test_checksum_forms(archive, form):
 
 
 @pytest.mark.parametrize("command", ["sha256sum", "sha512sum -b", "sha384sum --tag",
-                                     "openssl dgst -sha512", "openssl dgst -sha256 -r"])
+                                     "sha256sum --zero", "openssl dgst -sha512",
+                                     "openssl dgst -sha256 -r"])
 def test_lists_from_real_tools(archive, command):
     text = subprocess.check_output([*command.split(), archive], text=True)
     listed(archive, text, 0)
@@ -112,6 +113,31 @@ def test_lists_from_real_tools(archive, command):
 def test_a_list_that_does_not_vouch(archive, text, cause):
     check = listed(archive, text, 3).check("checksums")
     assert check["status"] == "unavailable" and cause in check["detail"]
+
+
+@pytest.mark.parametrize("folder, typed", [
+    (".", "linux/sdk.tgz"), (".", "linux//sdk.tgz"), (".", "linux/./sdk.tgz"), ("linux", "sdk.tgz"),
+    ("linux", "../linux/sdk.tgz"), (".", "alias/sdk.tgz")])
+@pytest.mark.parametrize("list_path", ["list", "elsewhere/list"])
+def test_the_spelling_of_a_path_picks_no_other_entry(archive, tmp_path, folder, typed, list_path):
+    (tmp_path / "alias").symlink_to("linux")
+    for own, other, status in (GOOD, BAD, 0), (BAD, GOOD, 1):
+        sums = save(tmp_path, list_path, f"{other}  mac/sdk.tgz\n{own}  linux\\sdk.tgz\n")
+        report("verify", typed, "--checksums", sums, cwd=tmp_path / folder, status=status)
+
+
+def test_paths_start_at_the_lists_folder(archive):
+    listed(archive, f"{GOOD}  sdk.tgz\n{BAD}  linux/sdk.tgz\n", 0)
+    listed(archive, f"{BAD}  sdk.tgz\n{GOOD}  linux/sdk.tgz\n", 1)
+    moved = listed(archive, f"{BAD}  mac/sdk.tgz\n{GOOD}  win/sdk.tgz\n", 0)
+    assert "win/sdk.tgz" in moved.check("checksums")["detail"]
+
+
+@pytest.mark.parametrize("name, status", [("B2SUMS", 3), ("sdk.tgz.b2", 3), ("SHA3-512SUMS", 3),
+                                          ("SHA384SUMS", 1), ("sdk.tgz.sha512", 1)])
+def test_a_list_of_another_algorithm_is_no_mismatch(archive, name, status):
+    sums = save(archive.parent, name, f"{hex_of(TARBALL, 'blake2b')}  sdk.tgz\n")
+    report("verify", archive, "--checksums", sums, status=status)
 
 
 def test_sha1_alone_is_weak(archive):
