@@ -151,6 +151,8 @@ bool lock_add(struct lock *lock, const struct lock_entry *entry)
         json_object_set_new(package, "announces_script", json_true());
     if (entry->copied)
         json_object_set_new(package, "copied", json_true());
+    if (entry->folder)
+        package_read_bins(package, entry->folder);
     if (entry->alias.size)
         json_array_append_new(doc_array(package, "undeclared_aliases"), doc_string(entry->alias));
     if (entry->location.size) {

@@ -65,15 +65,18 @@ static bool read_nested(struct lock *lock, const json_t *parent, const char *fol
         struct lock_entry entry = {.name = bytes_str(name), .location = bytes_str(location)};
         if (!read_entry(lock, item, "bundled", &entry) || !lock_add(lock, &entry))
             return error_prefix(lock->error, "%.200s", location);
-        /* The limit on a location's length also bounds this recursion, as does the JSON parser. */
+        /* What a link needs is installed in the folder that it leads to. */
+        if (bytes_is(bytes_str(entry.source), "link") && !entry.copied)
+            location = arena_string(&lock->arena, entry.url);
+        /* The JSON parser's limit on depth bounds this recursion. */
         if (!read_nested(lock, item, location))
             return false;
     }
     return true;
 }
 
-static bool read_located(struct lock *lock, struct bytes location, const json_t *item,
-                         const struct map *declared)
+static bool read_located(struct lock *lock, const json_t *packages, struct bytes location,
+                         const json_t *item, const struct map *declared)
 {
     struct bytes folder = folder_name(location);
     struct lock_entry entry = {.location = location};
@@ -84,6 +87,8 @@ static bool read_located(struct lock *lock, struct bytes location, const json_t 
         return true;
     if (!entry.name.size)
         entry.name = folder.size ? folder : location;
+    if (flag(item, "link"))
+        entry.folder = json_object_get(packages, arena_string(&lock->arena, entry.url));
     lock_check_alias(lock, declared, folder, &entry);
     return lock_add(lock, &entry);
 }
@@ -120,7 +125,7 @@ static bool read_flat(struct lock *lock, json_t *packages)
     json_object_foreach (packages, location, item)
         lock_note_aliases(lock, item, &declared);
     json_object_foreach (packages, location, item)
-        if (!read_located(lock, bytes_str(location), item, &declared) ||
+        if (!read_located(lock, packages, bytes_str(location), item, &declared) ||
             !add_unlocked(lock, packages, bytes_str(location), item))
             return error_prefix(lock->error, "%.200s", location);
     return true;

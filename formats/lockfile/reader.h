@@ -24,7 +24,8 @@ struct lock_entry {
     struct bytes location; /* where npm installs it */
     struct bytes alias;    /* a name that it is installed under, although nothing asks for that */
     bool dev, optional, peer, has_install_script;
-    bool copied; /* a folder that npm packs and installs, where it usually links to it */
+    const json_t *folder; /* for a link, the lockfile's copy of its manifest, or NULL */
+    bool copied;          /* a folder that npm packs and installs, where it usually links to it */
 };
 
 /* False at a limit, or if the entry is not usable. */

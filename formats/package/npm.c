@@ -152,7 +152,7 @@ void package_add_bin(json_t *package, struct bytes name, struct bytes target)
     arena_free(&arena);
 }
 
-static void read_bins(json_t *package, const json_t *manifest)
+void package_read_bins(json_t *package, const json_t *manifest)
 {
     json_t *bin = json_object_get(manifest, "bin");
     const char *name;
@@ -216,7 +216,7 @@ json_t *package_from_npm(const json_t *manifest)
     read_dependencies(package, manifest);
     json_object_set_new(package, "engines", ranges_of(json_object_get(manifest, "engines")));
     read_platforms(package, manifest);
-    read_bins(package, manifest);
+    package_read_bins(package, manifest);
     read_entry_points(package, manifest);
     return package;
 }

@@ -31,6 +31,8 @@ json_t *package_parse_npm(struct bytes text, struct error *error);
 json_t *package_from_npm(const json_t *manifest);
 /* Adds a command as npm links it: a bare name, and a path that stays inside the package. */
 void package_add_bin(json_t *package, struct bytes name, struct bytes target);
+/* Sets `bins` from the manifest's `bin`, in any of its forms. */
+void package_read_bins(json_t *package, const json_t *manifest);
 /* `path` as npm confines it to the package: no ".", ".." or backslash, and no slash at an end. */
 const char *package_inner_path(struct arena *arena, struct bytes path);
 /* Where a spec leads: "registry", "alias", "git", "url", "file", "workspace" or "unknown". */

@@ -1,5 +1,6 @@
 #include "inspect/tree/disk.h"
 
+#include "formats/archive/path.h"
 #include "formats/base/doc.h"
 #include "inspect/confine/worker.h"
 #include "inspect/scan/scan.h"
@@ -59,17 +60,68 @@ static json_t *list_folder(void *context, struct error *error)
     return disk;
 }
 
-bool disk_read(json_t *disk, const char *path, const char *prefix, const struct options *options,
-               struct error *error)
+static bool read_folder(struct disk *disk, const char *path, const char *prefix,
+                        struct error *error)
 {
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return error_set(error, "%s: %s", path, strerror(errno));
-    struct errand errand = {{(char *)path, (char *)path, fd, .directory = true}, prefix, options};
+    struct errand errand = {
+        {(char *)path, (char *)path, fd, .directory = true}, prefix, disk->options};
     json_t *found = worker_run(&(struct job){list_folder, &errand, {fd}, 1, true}, error);
     close(fd);
     if (!found)
         return error_prefix(error, "%s", path);
-    json_object_update_new(disk, found);
+    json_object_update_new(disk->entries, found);
     return true;
+}
+
+static bool holds(struct arena *arena, const char *folder, const char *name)
+{
+    return access(arena_printf(arena, "%s/%s", folder, name), F_OK) == 0;
+}
+
+bool disk_read(struct disk *disk, struct arena *arena, const struct options *options,
+               struct error *error)
+{
+    const char *named = options->installed;
+    struct bytes folder = bytes_str(named);
+    while (folder.size > 1 && bytes_ends(folder, BYTES("/")))
+        folder.size--;
+    bool is_project = !bytes_is(bytes_after_last(folder, '/'), "node_modules") &&
+                      (holds(arena, named, "node_modules") || holds(arena, named, "package.json"));
+    *disk = (struct disk){
+        .arena = arena,
+        .options = options,
+        .modules = is_project ? arena_printf(arena, "%s/node_modules", named) : named,
+        .project = is_project ? named : arena_printf(arena, "%s/..", named),
+        .entries = doc_adopt(arena, json_object()),
+    };
+    return read_folder(disk, disk->modules, "node_modules", error);
+}
+
+bool disk_read_around(struct disk *disk, struct bytes folder, struct error *error)
+{
+    if (bytes_starts(folder, BYTES("/")) || path_climbs(folder))
+        return true;
+    struct buffer tidy = {0};
+    path_tidy(&tidy, folder);
+    folder = arena_copy(disk->arena, buffer_bytes(&tidy));
+    buffer_free(&tidy);
+    for (; folder.size && map_add(disk->arena, &disk->visited, folder);
+         folder = bytes_before_last(folder, '/')) {
+        const char *prefix = arena_printf(disk->arena, "%.*s/node_modules", BYTES_ARG(folder));
+        const char *path = disk_path(disk, prefix);
+        if (access(path, F_OK) == 0 && !read_folder(disk, path, prefix, error))
+            return false;
+    }
+    return true;
+}
+
+const char *disk_path(const struct disk *disk, const char *path)
+{
+    struct bytes rest = bytes_str(path);
+    if (bytes_consume(&rest, BYTES("node_modules/")))
+        return arena_printf(disk->arena, "%s/%.*s", disk->modules, BYTES_ARG(rest));
+    return path[0] == '/' ? path : arena_printf(disk->arena, "%s/%s", disk->project, path);
 }

@@ -2,14 +2,28 @@
 #pragma once
 
 #include "formats/base/error.h"
+#include "formats/base/map.h"
 #include "inspect/cli/options.h"
 
 #include <jansson.h>
 
-/*
- * Adds what is in the folder `path` to `disk`, with `prefix` and a slash before each name. A file's
- * value is its SHA-256, a symbolic link's is {link: target}, and anything else's is null. False if
- * any part could not be read.
- */
-bool disk_read(json_t *disk, const char *path, const char *prefix, const struct options *options,
+struct disk {
+    struct arena *arena;
+    const struct options *options;
+    const char *modules, *project; /* the user's node_modules, and the folder around it */
+    /*
+     * By path from the project's folder. A file's value is its SHA-256, a symbolic link's is
+     * {link: target}, and anything else's is null.
+     */
+    json_t *entries;
+    struct map visited;
+};
+
+/* Reads the node_modules that --installed names or holds. False if any part could not be read. */
+bool disk_read(struct disk *disk, struct arena *arena, const struct options *options,
                struct error *error);
+/* Adds each node_modules that Node.js searches from a workspace, unless that is outside the
+ * project. */
+bool disk_read_around(struct disk *disk, struct bytes folder, struct error *error);
+/* Where to open a path from the project's folder. */
+const char *disk_path(const struct disk *disk, const char *path);

@@ -5,7 +5,6 @@
 #include "inspect/tree/survey.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum difference { CHANGED, MISSING, EXTRA, DIFFERENCES };
 
@@ -23,13 +22,13 @@ struct site {
 struct comparison {
     struct survey *survey;
     struct arena *arena;
-    const char *modules, *project; /* the user's node_modules, and the folder around it */
+    struct disk disk;
     LIST_OF(struct site *) sites;
     struct site nowhere;  /* for files in no package */
     struct map by_path;   /* the sites */
     struct map locations; /* all of the lockfile's, bundled ones too */
     struct map commands;  /* "link\ntarget" for each link that npm makes in a .bin */
-    json_t *disk, *result;
+    json_t *result;
     size_t matched, uncompared;
 };
 
@@ -44,7 +43,7 @@ static bool is_link(const struct site *site)
 static bool is_copy(const struct comparison *comparison, const struct site *site)
 {
     return json_is_true(doc_at(site->node->package, "copied")) &&
-           !json_object_get(comparison->disk, site->path);
+           !json_object_get(comparison->disk.entries, site->path);
 }
 
 /* Only a verified tarball says what should be there. */
@@ -102,41 +101,31 @@ static void add_site(struct comparison *comparison, const struct node *node, con
 
     size_t i;
     const json_t *inner;
-    expect_commands(comparison, path, doc_at(node->contents, "package"));
+    expect_commands(comparison, path,
+                    is_link(site) ? node->package : doc_at(node->contents, "package"));
     json_array_foreach (doc_at(node->contents, "package.bundled"), i, inner)
         expect_commands(comparison, arena_printf(arena, "%s/%s", path, doc_text(inner, "path")),
                         inner);
 }
 
-static const char *in_project(struct comparison *comparison, const char *path)
-{
-    struct bytes rest = bytes_str(path);
-    if (bytes_consume(&rest, BYTES("node_modules/")))
-        return arena_printf(comparison->arena, "%s/%.*s", comparison->modules, BYTES_ARG(rest));
-    return path[0] == '/' ? path
-                          : arena_printf(comparison->arena, "%s/%s", comparison->project, path);
-}
-
-/* A workspace has a node_modules of its own. One outside the project is never read. */
+/* False, with the reason, if there is nothing that could be compared. */
 static bool read_disk(struct comparison *comparison, struct error *error)
 {
-    const struct options *options = comparison->survey->options;
-    struct map seen = {0};
-    if (!disk_read(comparison->disk, comparison->modules, MODULES, options, error))
+    struct disk *disk = &comparison->disk;
+    if (!disk_read(disk, comparison->arena, comparison->survey->options, error))
         return false;
     for (size_t i = 0; i < comparison->sites.count; i++) {
         const struct site *site = comparison->sites.items[i];
-        const char *folder = doc_text(site->node->package, "url");
-        if (!is_link(site) || is_copy(comparison, site) || !folder || folder[0] == '/' ||
-            strstr(folder, "..") || strstr(folder, MODULES) ||
-            !map_add(comparison->arena, &seen, bytes_str(folder)))
-            continue;
-        const char *prefix = arena_printf(comparison->arena, "%s/%s", folder, MODULES);
-        const char *path = in_project(comparison, prefix);
-        if (access(path, F_OK) == 0 && !disk_read(comparison->disk, path, prefix, options, error))
+        const json_t *link = json_object_get(json_object_get(disk->entries, site->path), "link");
+        if (!is_link(site) && bytes_contains(doc_bytes(link), BYTES(".store/")))
+            return error_set(error, "npm's --install-strategy=linked does not put packages where "
+                                    "the lockfile says");
+        if (is_link(site) && !is_copy(comparison, site) &&
+            !disk_read_around(disk, doc_bytes(doc_at(site->node->package, "url")), error))
             return false;
     }
-    return true;
+    return json_object_size(disk->entries) || !comparison->sites.count ||
+           error_set(error, "nothing is installed in %s", disk->modules);
 }
 
 static void differ(struct comparison *comparison, struct site *site, enum difference difference,
@@ -156,14 +145,17 @@ static bool is_command(struct comparison *comparison, const char *path, const ch
     if (map_get(&comparison->commands,
                 bytes_str(arena_printf(comparison->arena, "%s\n%s", path, target))))
         return true;
-    /* What a workspace or an unverified package declares is not known. */
     if (strncmp(target, "../", 3) != 0 || strstr(target + 2, "/../"))
         return false;
     const struct site *site = site_around(
         comparison, bytes_str(arena_printf(comparison->arena, "%.*s%s",
                                            BYTES_ARG(bytes_before_last(folder, '/')), target + 2)));
-    return site->node && !files_of(site) &&
-           bytes_equal(modules_around(bytes_str(site->path)), bytes_before_last(folder, '/'));
+    /* Nothing says what an unverified package declares, or a folder in a version 1 lockfile. */
+    bool unknown =
+        site->node && !files_of(site) && !doc_at(site->node->package, "bins") &&
+        bytes_equal(modules_around(bytes_str(site->path)), bytes_before_last(folder, '/'));
+    comparison->uncompared += unknown;
+    return unknown;
 }
 
 static bool is_same_folder(const char *a, const char *b)
@@ -177,8 +169,8 @@ static void compare_link(struct comparison *comparison, struct site *site)
 {
     const char *target = doc_text(site->node->package, "url");
     site->present = true;
-    if (!is_same_folder(in_project(comparison, site->path),
-                        in_project(comparison, target ? target : ".")))
+    if (!is_same_folder(disk_path(&comparison->disk, site->path),
+                        disk_path(&comparison->disk, target ? target : ".")))
         differ(comparison, site, CHANGED, site->path);
 }
 
@@ -233,7 +225,7 @@ static void find_missing(struct comparison *comparison, struct site *site)
     json_object_foreach (files_of(site), inner, digest) {
         path.size = 0;
         buffer_printf(&path, "%s/%s", site->path, inner);
-        if (!json_object_get(comparison->disk, buffer_string(&path)) &&
+        if (!json_object_get(comparison->disk.entries, buffer_string(&path)) &&
             site_around(comparison, buffer_bytes(&path)) == site &&
             !is_pruned(comparison, site, buffer_bytes(&path)))
             differ(comparison, site, MISSING, buffer_string(&path));
@@ -325,18 +317,6 @@ static void report_all(struct comparison *comparison)
     buffer_free(&detail);
 }
 
-/* The user may name node_modules, or the project that has it. */
-static void locate(struct comparison *comparison, const char *named)
-{
-    struct bytes folder = bytes_str(named);
-    while (folder.size > 1 && bytes_ends(folder, BYTES("/")))
-        folder.size--;
-    const char *inner = arena_printf(comparison->arena, "%s/%s", named, MODULES);
-    bool is_project = !bytes_is(bytes_after_last(folder, '/'), MODULES) && access(inner, F_OK) == 0;
-    comparison->modules = is_project ? inner : named;
-    comparison->project = is_project ? named : arena_printf(comparison->arena, "%s/..", named);
-}
-
 void survey_compare_installed(struct survey *survey)
 {
     if (!survey_is_npm(survey)) {
@@ -345,8 +325,6 @@ void survey_compare_installed(struct survey *survey)
         return;
     }
     struct comparison comparison = {survey, &survey->arena};
-    comparison.disk = doc_adopt(&survey->arena, json_object());
-    locate(&comparison, survey->options->installed);
     for (size_t i = 0; i < survey->nodes.count; i++) {
         const json_t *locations = doc_at(survey->nodes.items[i].package, "locations");
         for (size_t j = 0; j < json_array_size(locations); j++)
@@ -360,7 +338,7 @@ void survey_compare_installed(struct survey *survey)
     comparison.result = doc_object(survey->report, "installed");
     const char *path;
     json_t *found;
-    json_object_foreach (comparison.disk, path, found)
+    json_object_foreach (comparison.disk.entries, path, found)
         compare_file(&comparison, path, found);
     find_all_missing(&comparison);
     report_all(&comparison);

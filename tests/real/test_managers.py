@@ -108,6 +108,18 @@ def test_workspaces_and_local_tarballs(verdaccio, tmp_path):
         "parts/a/node_modules/leaf/index.js"]
 
 
+@pytest.mark.parametrize("manager, fields, status", [
+    ("npm1", {}, 0), ("npm1", {"bin": "bin/run.js"}, 3), ("npm2", {"bin": ["bin/run.js"]}, 0),
+    ("npm3", {"directories": {"bin": "bin"}}, 0)])
+def test_an_untouched_workspace_is_no_mismatch(manager, fields, status, verdaccio, tmp_path):
+    project = make_project(tmp_path, workspaces=["parts/*"], dependencies={"leaf": "2"})
+    save(project, "parts/a/bin/run.js", "#!/bin/sh\n")
+    save(project, "parts/a/package.json", json.dumps(
+        {"name": "@own/a", "version": "1.0.0", "dependencies": {"leaf": "1"}, **fields}))
+    report("verify", install(manager, project, verdaccio.url), "--registry", verdaccio.url,
+           "--cache", tmp_path / "cache", "--installed", project, status=status)
+
+
 def test_deps_of_mxc_show_the_scripts_of_node_pty(tmp_path):
     with Registry() as registry:
         for spec in ["node-pty@1.1.0", "node-addon-api@7.1.1", "semver@7.7.4"]:

@@ -441,6 +441,64 @@ def test_a_copied_folder_is_neither_a_mismatch_nor_verified(project):
     assert installed({"copy": copy, "link": link}, 1)["extra"] == ["lib/node_modules/own/a.js"]
 
 
+def with_workspace(project, modules, **described):
+    """The text of a lockfile that has `a`, and links `w` to parts/w."""
+    save(project.folder, "parts/w/run.js", "")
+    relink(modules / "w", "../parts/w")
+    link = {"resolved": "parts/w", "link": True}
+    lock = json.loads(package_lock({"a": project.entry("a"), "w": link}))
+    lock["packages"]["parts/w"] = {"version": "1.0.0", **described}
+    return json.dumps(lock)
+
+
+@pytest.mark.parametrize("bins, command, target, status", [
+    ({"w": "./run.js"}, "w", "../w/run.js", 0), ({"w": "run.js"}, "w", "../w/other.js", 1),
+    ({"w": "run.js"}, "a", "../w/run.js", 1), (None, "a", "../w/run.js", 1)])
+def test_a_workspace_gets_only_its_own_commands(project, modules, bins, command, target, status):
+    lock = with_workspace(project, modules, bin=bins)
+    relink(modules / ".bin" / command, target)
+    result = project.check(lock, "--installed", modules, status=status)
+    assert result.json["installed"]["extra"] == [f"node_modules/.bin/{command}"] * status
+
+
+def test_a_command_of_an_absent_unverified_package_is_not_verified(project, modules):
+    lock = {"a": project.entry("a"), "@s/b": project.entry("@s/b", integrity=None, optional=True)}
+    relink(modules / ".bin/a", "../@s/b/x.js")
+    result = project.check(lock, "--installed", modules, status=3)
+    assert result.check("installed")["status"] == "unavailable"
+
+
+@pytest.mark.parametrize("planted", ["parts/node_modules/a.js", "parts/w/node_modules/a.js"])
+def test_what_would_shadow_a_package_for_a_workspace_is_extra(project, modules, planted):
+    lock = with_workspace(project, modules)
+    project.check(lock, "--installed", modules, status=0)
+    save(project.folder, planted, "")
+    assert project.check(lock, "--installed", modules, status=1).json["installed"]["extra"] == [
+        planted]
+
+
+def test_version_1_nests_under_a_link_what_is_installed_in_its_folder(project, modules):
+    with_workspace(project, modules)
+    shutil.rmtree(modules / ".bin")
+    (project.folder / "parts/w/node_modules").mkdir()
+    (modules / "a").rename(project.folder / "parts/w/node_modules/a")
+    lock = json.dumps({"lockfileVersion": 1, "dependencies": {
+        "w": {"version": "file:parts/w", "dependencies": {"a": project.entry("a")}}}})
+    assert project.check(lock, "--installed", modules, status=0).json["installed"]["matched"] == 4
+    (modules / ".bin").mkdir()
+    relink(modules / ".bin/w", "../w/run.js")
+    project.check(lock, "--installed", modules, status=3)
+
+
+def test_npms_linked_layout_is_unavailable(project, modules):
+    stored = ".store/a@1.0.0-hash/node_modules/a"
+    (modules / stored).parent.mkdir(parents=True)
+    (modules / "a").rename(modules / stored)
+    relink(modules / "a", stored)
+    result = project.check({"a": project.entry("a")}, "--installed", modules, status=3)
+    assert "--install-strategy=linked" in result.check("installed")["detail"]
+
+
 def test_shrinkwraps_that_npm_would_obey_are_named(project):
     wrapped = project.registry.publish(npm_tarball({"npm-shrinkwrap.json": "{}"}, name="w"))
     lock = {"w": locked(wrapped)}
@@ -457,7 +515,9 @@ def test_options_add_to_a_lockfiles_checks(project):
     project.check({"a": project.entry("a")}, "--registry-keys", keys, status=3)
 
 
-def test_an_empty_folder_is_no_verified_install(project):
+@pytest.mark.parametrize("dev", [False, True])
+def test_nothing_installed_is_neither_verified_nor_a_mismatch(project, dev):
     (project.folder / "empty").mkdir()
-    project.check({"a": project.entry("a", dev=True)}, "--installed", project.folder / "empty",
-                  status=3)
+    save(project.folder, "package.json", "{}")
+    for folder in project.folder / "empty", project.folder:
+        project.check({"a": project.entry("a", dev=dev)}, "--installed", folder, status=3)
