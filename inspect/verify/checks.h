@@ -9,8 +9,10 @@ struct demands {
     struct digest sha256;      /* if the option was given */
     struct bytes checksums;    /* the text of the option's file */
     struct bytes attestations; /* likewise */
-    /* Without links or dots; NULL for what is not a local file. */
-    const char *source_folder, *checksums_folder;
+    /* Where the archive and --checksums are: as typed, then with symbolic links followed. */
+    struct way {
+        const char *source_folder, *list_folder;
+    } ways[2];
     json_t *root; /* from --sigstore-root, or NULL */
     struct keyring keyring;
     json_t *served;       /* the bundles that the registry gave, or NULL */

@@ -1,69 +1,58 @@
 /* The archive against the list in --checksums. */
-#include "formats/archive/path.h"
 #include "formats/base/memory.h"
 #include "formats/checksums/checksums.h"
+#include "formats/package/package.h"
 #include "inspect/verify/checks.h"
 
-/* How closely an entry names the archive. A longer path that fits ranks above FIT_PATH. */
-enum { FIT_NONE, FIT_OTHER_FOLDER, FIT_PATH, FIT_FROM_LIST = INT32_MAX };
+/*
+ * How closely an entry names the archive. Within each of the two ways to reach it, a longer path
+ * that fits ranks higher, and one that leads there from the list's folder highest.
+ */
+enum { FIT_NONE, FIT_OTHER_FOLDER, FIT_NAME, FIT_WITHIN_A_WAY = 1 << 24 };
 
-/* The archive's path as it was typed and as it really is, and the list's folder. */
-struct places {
-    struct arena *arena;
-    const char *name, *list_folder;
-    struct bytes typed, real;
-};
-
-/* One spelling for each path: a slash before every part, and no "." parts. */
+/* One spelling for each path: a slash before every part, and no "." or ".." parts. */
 static struct bytes spell(struct arena *arena, const char *folder, struct bytes path)
 {
-    char *text = arena_printf(arena, "%s/%.*s", folder, BYTES_ARG(path));
-    for (char *slash = text; (slash = strchr(slash, '\\'));)
-        *slash = '/';
-    struct buffer tidy = {0};
-    path_tidy(&tidy, bytes_str(text));
-    text = arena_printf(arena, "/%s", buffer_string(&tidy));
-    buffer_free(&tidy);
-    return bytes_str(text);
+    const char *joined = arena_printf(arena, "%s/%.*s", folder, BYTES_ARG(path));
+    return bytes_str(arena_printf(arena, "/%s", package_inner_path(arena, bytes_str(joined))));
 }
 
-static size_t fit_of(const struct places *places, struct bytes path)
+static size_t fit_of(struct scan *scan, const struct demands *demands, struct bytes path)
 {
     struct bytes name = bytes_after_last(bytes_after_last(path, '/'), '\\');
-    if (!name.size || !bytes_is(name, places->name))
+    if (!name.size || !bytes_is(name, scan->source->name))
         return FIT_NONE;
-    if (places->list_folder &&
-        bytes_equal(spell(places->arena, places->list_folder, path), places->real))
-        return FIT_FROM_LIST;
-    path = spell(places->arena, "", path);
-    return bytes_ends(places->typed, path) || bytes_ends(places->real, path) ||
-                   path.size == name.size + 1
-               ? FIT_PATH + path.size
-               : FIT_OTHER_FOLDER;
+    struct bytes ending = spell(&scan->arena, "", path);
+    bool bare = ending.size == name.size + 1;
+    for (size_t i = 0; i < COUNT_OF(demands->ways); i++) {
+        const struct way *way = &demands->ways[i];
+        size_t top = (COUNT_OF(demands->ways) + 1 - i) * FIT_WITHIN_A_WAY;
+        struct bytes archive = spell(&scan->arena, way->source_folder, name);
+        if (bytes_equal(spell(&scan->arena, way->list_folder, path), archive))
+            return top;
+        if (!bare && bytes_ends(archive, ending))
+            return top - FIT_WITHIN_A_WAY + ending.size;
+    }
+    return bare ? FIT_NAME : FIT_OTHER_FOLDER;
 }
 
 /* Keeps the entries that fit best. Bare digests count only in a list that names no file. */
-static size_t narrow(struct listing *list, const struct source *source,
-                     const struct demands *demands)
+static size_t narrow(struct listing *list, struct scan *scan, const struct demands *demands)
 {
-    struct places places = {list->arena, source->name, demands->checksums_folder,
-                            spell(list->arena, "", bytes_str(source->label))};
-    if (demands->source_folder)
-        places.real = spell(list->arena, demands->source_folder, bytes_str(source->name));
     size_t best = FIT_NONE;
     bool names_files = false;
     for (size_t i = 0; i < list->claims.count; i++) {
-        size_t fit = fit_of(&places, list->claims.items[i].path);
+        size_t fit = fit_of(scan, demands, list->claims.items[i].path);
         best = fit > best ? fit : best;
         names_files |= list->claims.items[i].path.size > 0;
     }
     if (!names_files)
-        return list->claims.count ? FIT_PATH : FIT_NONE;
+        return list->claims.count ? FIT_NAME : FIT_NONE;
     if (best == FIT_NONE)
         return best;
     size_t kept = 0;
     for (size_t i = 0; i < list->claims.count; i++)
-        if (fit_of(&places, list->claims.items[i].path) == best)
+        if (fit_of(scan, demands, list->claims.items[i].path) == best)
             list->claims.items[kept++] = list->claims.items[i];
     list->claims.count = kept;
     return best;
@@ -134,7 +123,7 @@ void checks_checksum_file(struct scan *scan, const struct demands *demands)
                      error.message);
         return;
     }
-    size_t fit = narrow(&list, scan->source, demands);
+    size_t fit = narrow(&list, scan, demands);
     const struct claim *claim = fit == FIT_NONE ? NULL : decisive(scan, &list, fit);
     if (!claim) {
         report_check(scan->report, "checksums", CHECK_UNAVAILABLE, true,

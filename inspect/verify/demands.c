@@ -1,5 +1,6 @@
 /* Validates the options, and loads what the confined worker could not. */
 #include "formats/base/doc.h"
+#include "formats/base/memory.h"
 #include "formats/base/sri.h"
 #include "formats/checksums/checksums.h"
 #include "formats/sigstore/bundle.h"
@@ -115,12 +116,18 @@ static void gather_keys(const struct preparation *preparation, const json_t *sig
                          BYTES_ARG(doc_bytes(doc_at(preparation->source->registry, "url")))));
 }
 
-static const char *real_folder(struct arena *arena, const char *path)
+/* Absolute for a local file; for a URL, what comes before its name. */
+static const char *folder_of(struct arena *arena, const char *path, bool follow)
 {
-    char real[PATH_MAX];
-    return access(path, F_OK) == 0 && realpath(dirname(arena_string(arena, bytes_str(path))), real)
-               ? arena_string(arena, bytes_str(real))
-               : NULL;
+    char known[PATH_MAX];
+    const char *folder = dirname(arena_string(arena, bytes_str(path)));
+    if (access(path, F_OK) != 0)
+        return folder;
+    if (follow && realpath(folder, known))
+        return arena_string(arena, bytes_str(known));
+    return *folder != '/' && getcwd(known, sizeof known)
+               ? arena_printf(arena, "%s/%s", known, folder)
+               : folder;
 }
 
 bool demands_prepare(const struct preparation *preparation, const void **prepared,
@@ -133,10 +140,10 @@ bool demands_prepare(const struct preparation *preparation, const void **prepare
     if (!read_values(options, preparation->arena, demands, error) ||
         !read_files(options, preparation->arena, demands, error))
         return false;
-    if (options->checksums) {
-        demands->source_folder = real_folder(preparation->arena, preparation->source->label);
-        demands->checksums_folder = real_folder(preparation->arena, options->checksums);
-    }
+    for (size_t i = 0; options->checksums && i < COUNT_OF(demands->ways); i++)
+        demands->ways[i] =
+            (struct way){folder_of(preparation->arena, preparation->source->label, i),
+                         folder_of(preparation->arena, options->checksums, i)};
 
     const json_t *dist = doc_at(preparation->source->registry, "manifest.dist");
     const json_t *signatures = doc_at(dist, "signatures");

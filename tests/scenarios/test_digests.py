@@ -126,6 +126,15 @@ def test_the_spelling_of_a_path_picks_no_other_entry(archive, tmp_path, folder, 
         report("verify", typed, "--checksums", sums, cwd=tmp_path / folder, status=status)
 
 
+@pytest.mark.parametrize("prefix", ["", "../"])
+def test_a_link_or_dots_lead_to_no_other_entry(archive, tmp_path, prefix):
+    (tmp_path / "mac").symlink_to("linux")
+    text = f"{GOOD}  {prefix}linux/sdk.tgz\n{BAD}  {prefix}mac/sdk.tgz\n"
+    sums = save(tmp_path, "sums/list" if prefix else "list", text)
+    report("verify", archive, "--checksums", sums, status=0)
+    report("verify", tmp_path / "mac/sdk.tgz", "--checksums", sums, status=1)
+
+
 def test_paths_start_at_the_lists_folder(archive):
     listed(archive, f"{GOOD}  sdk.tgz\n{BAD}  linux/sdk.tgz\n", 0)
     listed(archive, f"{BAD}  sdk.tgz\n{GOOD}  linux/sdk.tgz\n", 1)
