@@ -81,7 +81,7 @@ static bool add_unlocked(struct lock *lock, const json_t *packages, struct bytes
     if (!limit_allows(LIMIT_NAME, key.size, lock->error))
         return false;
     json_object_foreach ((json_t *)needs, name, spec)
-        if (!lock_has_dependency(packages, key, "", name) &&
+        if (!lock_find_dependency(packages, key, "", name) &&
             !lock_add_unlocked(lock, bytes_str(name)))
             return false;
     return true;
@@ -103,6 +103,9 @@ static bool read_tuple(struct lock *lock, struct bytes key, const json_t *tuple,
     if (bytes_is(id, "root:"))
         return true;
     lock_pin(&entry, id);
+    /* Bun writes a tarball's path bare, which npm would take for a repository's short name. */
+    if (entry.source && spec_names_tarball(id) && !bytes_contains(id, BYTES(":")))
+        entry.source = "file";
     if (!entry.source)
         lock_resolve_tarball(&entry, doc_bytes(json_array_get(tuple, 1)));
     struct bytes integrity = doc_bytes(json_array_get(tuple, details_index(tuple) + 1));

@@ -1,4 +1,4 @@
-/* What dependents ask for, in the lockfiles that are keyed by a package's place. */
+/* Entries against what their dependents ask for. */
 #include "formats/base/buffer.h"
 #include "formats/lockfile/reader.h"
 
@@ -40,11 +40,17 @@ void lock_check_alias(struct lock *lock, const struct map *declared, struct byte
         entry->alias = folder;
 }
 
-bool lock_has_dependency(const json_t *packages, struct bytes folder, const char *infix,
-                         const char *name)
+void lock_check_redirection(struct lock_entry *entry)
+{
+    if (is_direct_tarball(entry) && !entry->alias.size)
+        entry->alias = entry->name;
+}
+
+const char *lock_find_dependency(const json_t *packages, struct bytes folder, const char *infix,
+                                 const char *name)
 {
     struct buffer path = {0};
-    bool found = false;
+    void *found = NULL;
     for (size_t size = folder.size + 1; !found && size--;) {
         if (size && size < folder.size && folder.data[size] != '/')
             continue;
@@ -53,8 +59,8 @@ bool lock_has_dependency(const json_t *packages, struct bytes folder, const char
         path.size = 0;
         buffer_printf(&path, "%.*s%s%s%s", BYTES_ARG(bytes_first(folder, size)), size ? "/" : "",
                       infix, name);
-        found = json_object_get(packages, buffer_string(&path)) != NULL;
+        found = json_object_iter_at((json_t *)packages, buffer_string(&path));
     }
     buffer_free(&path);
-    return found;
+    return json_object_iter_key(found);
 }

@@ -126,6 +126,17 @@ static json_t *package_for(struct lock *lock, const struct lock_entry *entry)
     return *slot;
 }
 
+static const char *omit_groups(const struct lock_entry *entry)
+{
+    if (entry->optional)
+        return "optional";
+    if (entry->dev)
+        return entry->peer ? "dev peer" : "dev";
+    if (entry->dev_optional)
+        return entry->peer ? "devOptional peer" : "devOptional";
+    return entry->peer ? "peer" : NULL;
+}
+
 bool lock_add(struct lock *lock, const struct lock_entry *entry)
 {
     const struct bytes texts[] = {entry->name, entry->version, entry->url, entry->location};
@@ -155,15 +166,10 @@ bool lock_add(struct lock *lock, const struct lock_entry *entry)
         package_read_bins(package, entry->folder);
     if (entry->alias.size)
         json_array_append_new(doc_array(package, "undeclared_aliases"), doc_string(entry->alias));
-    if (entry->location.size) {
-        const char *omit = entry->optional ? "optional"
-                           : entry->dev    ? "dev"
-                           : entry->peer   ? "peer"
-                                           : NULL;
+    if (entry->location.size)
         json_array_append_new(
             doc_array(package, "locations"),
-            json_pack("{so ss?}", "path", doc_string(entry->location), "omit", omit));
-    }
+            json_pack("{so ss?}", "path", doc_string(entry->location), "omit", omit_groups(entry)));
     return true;
 }
 

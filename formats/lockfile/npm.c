@@ -1,4 +1,5 @@
 /* package-lock.json and npm-shrinkwrap.json, versions 1 to 3. */
+#include "formats/base/limits.h"
 #include "formats/lockfile/reader.h"
 
 static bool flag(const json_t *item, const char *key)
@@ -44,7 +45,8 @@ static bool read_entry(struct lock *lock, const json_t *item, const char *bundle
     if (flag(item, bundle_key) && !entry->url.size && !entry->integrity.size &&
         bytes_contains(entry->location, BYTES("/node_modules/")))
         entry->source = "bundled";
-    entry->dev = flag(item, "dev") || flag(item, "devOptional");
+    entry->dev = flag(item, "dev");
+    entry->dev_optional = flag(item, "devOptional");
     entry->optional = flag(item, "optional");
     entry->peer = flag(item, "peer");
     entry->has_install_script = flag(item, "hasInstallScript");
@@ -76,7 +78,7 @@ static bool read_nested(struct lock *lock, const json_t *parent, const char *fol
 }
 
 static bool read_located(struct lock *lock, const json_t *packages, struct bytes location,
-                         const json_t *item, const struct map *declared)
+                         const json_t *item, const struct map *declared, bool dev_only)
 {
     struct bytes folder = folder_name(location);
     struct lock_entry entry = {.location = location};
@@ -87,6 +89,11 @@ static bool read_located(struct lock *lock, const json_t *packages, struct bytes
         return true;
     if (!entry.name.size)
         entry.name = folder.size ? folder : location;
+    /*
+     * A first install sets the flags before it unpacks bundles, so a package that is also in one
+     * can lack its "dev". `npm ci --omit=dev` works the flags out again, and may leave it out.
+     */
+    entry.dev_optional |= dev_only;
     if (flag(item, "link"))
         entry.folder = json_object_get(packages, arena_string(&lock->arena, entry.url));
     lock_check_alias(lock, declared, folder, &entry);
@@ -110,7 +117,7 @@ static bool add_unlocked(struct lock *lock, const json_t *packages, struct bytes
                                   folder_name(location).size ? NULL : "devDependencies", NULL};
     for (const char *const *group = groups; *group; group++)
         json_object_foreach (json_object_get(item, *group), name, spec)
-            if (!lock_has_dependency(packages, location, "node_modules/", name) &&
+            if (!lock_find_dependency(packages, location, "node_modules/", name) &&
                 !json_object_get(json_object_get(item, "optionalDependencies"), name) &&
                 !lock_add_unlocked(lock, bytes_str(name)))
                 return false;
@@ -122,10 +129,16 @@ static bool read_flat(struct lock *lock, json_t *packages)
     struct map declared = {0};
     const char *location;
     json_t *item;
-    json_object_foreach (packages, location, item)
+    json_object_foreach (packages, location, item) {
+        /* Looking for a dependency costs the square of this length. */
+        if (!limit_allows(LIMIT_NAME, strlen(location), lock->error))
+            return error_prefix(lock->error, "%.200s", location);
         lock_note_aliases(lock, item, &declared);
+    }
+    struct map dev_only = lock_find_dev_only(lock, packages);
     json_object_foreach (packages, location, item)
-        if (!read_located(lock, packages, bytes_str(location), item, &declared) ||
+        if (!read_located(lock, packages, bytes_str(location), item, &declared,
+                          map_get(&dev_only, bytes_str(location))) ||
             !add_unlocked(lock, packages, bytes_str(location), item))
             return error_prefix(lock->error, "%.200s", location);
     return true;

@@ -1,7 +1,9 @@
 /* pnpm-lock.yaml, versions 5, 6 and 9. */
+#include "formats/archive/path.h"
 #include "formats/base/buffer.h"
 #include "formats/lockfile/reader.h"
 #include "formats/npm/url.h"
+#include "formats/package/package.h"
 
 /* Version 5 has "/name/1.0.0_peers", 6 has "/name@1.0.0(peers)", and 9 has "name@1.0.0". */
 static void read_key(struct lock_entry *entry, struct bytes key, bool slashed)
@@ -85,22 +87,27 @@ static bool read_package(struct lock *lock, struct bytes key, const json_t *item
     if (!lock_text(lock, item, "name", &name) || !lock_text(lock, item, "version", &version))
         return false;
     /* Before version 9, only the default registry's keys hold a name; the others are places. */
-    if (major == '9' || bytes_starts(key, BYTES("/")) || !name.size)
+    bool named = major == '9' || bytes_starts(key, BYTES("/")) || !name.size;
+    if (named)
         read_key(&entry, key, major == '5');
     else
         entry.name = name;
     if (!entry.version.size)
         entry.version = version;
-    return read_resolution(lock, item, &entry) && lock_add(lock, &entry);
+    bool from_registry = named && !entry.source;
+    if (!read_resolution(lock, item, &entry))
+        return false;
+    if (from_registry)
+        lock_check_redirection(&entry);
+    return lock_add(lock, &entry);
 }
 
-/* A reference is a link, a whole key, or what follows the name in a key. */
+/* A reference is a whole key, or what follows the name in a key. */
 static bool is_locked(const json_t *graph, const char *name, struct bytes reference)
 {
     struct buffer key = {0};
     bool found =
-        bytes_starts(reference, BYTES("link:")) ||
-        (reference.size && json_object_getn(graph, (const char *)reference.data, reference.size));
+        reference.size && json_object_getn(graph, (const char *)reference.data, reference.size);
     for (const char *separator = "@/"; *separator && !found; separator++) {
         key.size = 0;
         buffer_printf(&key, "/%s%c%.*s", name, *separator, BYTES_ARG(reference));
@@ -111,34 +118,55 @@ static bool is_locked(const json_t *graph, const char *name, struct bytes refere
     return found;
 }
 
+/* A link has no entry. Its path starts at `folder`; one that leaves the project keeps its "..". */
+static bool add_link(struct lock *lock, const char *name, const char *folder, struct bytes target)
+{
+    struct bytes path = bytes_str(arena_printf(&lock->arena, "%s/%.*s", folder, BYTES_ARG(target)));
+    bytes_consume(&path, BYTES("./"));
+    if (bytes_starts(target, BYTES("/")))
+        path = target;
+    else if (!path_link_leaves(BYTES("link"), path))
+        path = bytes_str(package_inner_path(&lock->arena, path));
+    return lock_add(lock, &(struct lock_entry){bytes_str(name), .source = "link", .url = path});
+}
+
 /* pnpm repairs a lockfile that lacks an entry by resolving afresh. */
-static bool add_unlocked(struct lock *lock, const json_t *graph, const json_t *dependent)
+static bool add_references(struct lock *lock, const json_t *graph, const char *folder,
+                           const json_t *dependent)
 {
     static const char *const groups[] = {"dependencies", "devDependencies", "optionalDependencies",
                                          NULL};
     for (const char *const *group = groups; *group; group++) {
         const char *name;
         json_t *item;
-        json_object_foreach (json_object_get(dependent, *group), name, item)
-            if (!is_locked(graph, name,
-                           doc_bytes(json_is_object(item) ? doc_at(item, "version") : item)) &&
-                !lock_add_unlocked(lock, bytes_str(name)))
+        json_object_foreach (json_object_get(dependent, *group), name, item) {
+            struct bytes reference =
+                doc_bytes(json_is_object(item) ? doc_at(item, "version") : item);
+            bool ok = true;
+            if (bytes_consume(&reference, BYTES("link:")))
+                ok = add_link(lock, name, folder, reference);
+            else if (!json_object_size(graph))
+                ok = error_set(lock->error, "it lists dependencies but no packages");
+            else if (!is_locked(graph, name, reference))
+                ok = lock_add_unlocked(lock, bytes_str(name));
+            if (!ok)
                 return false;
+        }
     }
     return true;
 }
 
-static bool add_all_unlocked(struct lock *lock, const json_t *root)
+static bool add_all_references(struct lock *lock, const json_t *root)
 {
     json_t *graph =
         json_object_get(root, json_object_get(root, "snapshots") ? "snapshots" : "packages");
-    bool ok = add_unlocked(lock, graph, root);
+    bool ok = add_references(lock, graph, ".", root);
     const char *key;
     json_t *item;
     json_object_foreach (json_object_get(root, "importers"), key, item)
-        ok = ok && add_unlocked(lock, graph, item);
+        ok = ok && add_references(lock, graph, key, item);
     json_object_foreach (graph, key, item)
-        ok = ok && add_unlocked(lock, graph, item);
+        ok = ok && add_references(lock, graph, ".", item);
     return ok;
 }
 
@@ -168,10 +196,7 @@ static bool read_document(struct lock *lock, const json_t *root)
             return error_set(lock->error, "%.*s is under snapshots but not under packages",
                              BYTES_ARG(bytes_until(id, ':')));
     }
-    size_t locked = lock->entry_count;
-    return add_all_unlocked(lock, root) &&
-           (json_object_size(packages) || lock->entry_count == locked ||
-            error_set(lock->error, "it lists dependencies but no packages"));
+    return add_all_references(lock, root);
 }
 
 bool lock_read_pnpm(struct lock *lock, struct bytes text)

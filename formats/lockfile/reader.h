@@ -24,6 +24,7 @@ struct lock_entry {
     struct bytes location; /* where npm installs it */
     struct bytes alias;    /* a name that it is installed under, although nothing asks for that */
     bool dev, optional, peer, has_install_script;
+    bool dev_optional;    /* it may go with the dev group, but may also stay without it */
     const json_t *folder; /* for a link, the lockfile's copy of its manifest, or NULL */
     bool copied;          /* a folder that npm packs and installs, where it usually links to it */
 };
@@ -50,9 +51,14 @@ void lock_note_aliases(struct lock *lock, const json_t *item, struct map *declar
 /* Sets `alias` if no dependent asks for this entry under the name `folder`. */
 void lock_check_alias(struct lock *lock, const struct map *declared, struct bytes folder,
                       struct lock_entry *entry);
-/* Looks for `name` as Node.js would from `folder`, among keys of the form FOLDER/ INFIX NAME. */
-bool lock_has_dependency(const json_t *packages, struct bytes folder, const char *infix,
-                         const char *name);
+/* Sets `alias` if what was asked of a registry comes from a file, which may hold any name. */
+void lock_check_redirection(struct lock_entry *entry);
+/* The key, of the form FOLDER/ INFIX NAME, at which Node.js would find `name` from `folder`; or
+ * NULL. */
+const char *lock_find_dependency(const json_t *packages, struct bytes folder, const char *infix,
+                                 const char *name);
+/* The locations in a package-lock that only dev dependencies lead to, whatever their flags say. */
+struct map lock_find_dev_only(struct lock *lock, json_t *packages);
 
 /* Each sets `format` and adds the entries. */
 bool lock_read_npm(struct lock *lock, struct bytes text);

@@ -16,6 +16,7 @@ struct block {
     bool in_group, in_dependencies;
     bool wanted; /* some pattern admits its version */
     struct wants *wants;
+    struct map renamed; /* NAME to the bytes of OTHER, for each pattern NAME@npm:OTHER */
 };
 
 /* The patterns that have an entry, and those that entries depend on. */
@@ -90,9 +91,15 @@ static bool add_pattern(struct lock *lock, struct block *block, struct bytes pat
         return false;
     block->wanted |= admits(pattern, block->version);
     struct lock_entry entry = {.name = spec_take_name(&pattern)};
-    if (bytes_consume(&pattern, BYTES("npm:")))
+    const struct bytes *other = map_get(&block->renamed, entry.name);
+    if (bytes_consume(&pattern, BYTES("npm:"))) {
         entry.name = spec_take_name(&pattern);
+    } else if (other && !bytes_equal(*other, entry.name)) {
+        entry.alias = entry.name;
+        entry.name = *other;
+    }
     lock_pin(&entry, pattern);
+    bool from_registry = !entry.source;
     entry.version = block->version;
     /* A repository on a well-known host is resolved to the URL of an archive of it. */
     bool git = bytes_is(bytes_str(entry.source), "git") ||
@@ -102,7 +109,20 @@ static bool add_pattern(struct lock *lock, struct block *block, struct bytes pat
         entry.source = "git";
     else if (block->resolved.size) /* without it, Yarn takes nothing from the entry */
         entry.integrity = integrity_of(lock, block);
+    if (from_registry)
+        lock_check_redirection(&entry);
     return lock_add(lock, &entry);
+}
+
+/* `resolutions` puts the alias that it asks for beside the patterns that it overrides. */
+static void note_alias(struct lock *lock, struct block *block, struct bytes pattern)
+{
+    struct bytes name = spec_take_name(&pattern);
+    if (!bytes_consume(&pattern, BYTES("npm:")))
+        return;
+    struct bytes *other = ARENA_NEW(&lock->arena, struct bytes);
+    *other = spec_take_name(&pattern);
+    *map_slot(&lock->arena, &block->renamed, name) = other;
 }
 
 /* Each pattern counts: one that was slipped onto another package's entry gets that tarball. */
@@ -112,10 +132,15 @@ static bool add_block(struct lock *lock, struct block *block)
     if (!rest.size)
         return true;
     bool ok;
-    struct bytes pattern;
+    struct bytes pattern = {0};
+    LIST_OF(struct bytes) patterns = {0};
     do {
-        ok = take_word(lock, &rest, &pattern) && add_pattern(lock, block, pattern);
+        ok = take_word(lock, &rest, &pattern);
+        note_alias(lock, block, pattern);
+        *LIST_PUSH(&lock->arena, &patterns) = pattern;
     } while (ok && bytes_consume(&rest, BYTES(",")));
+    for (size_t i = 0; ok && i < patterns.count; i++)
+        ok = add_pattern(lock, block, patterns.items[i]);
     if (ok && !(bytes_consume(&rest, BYTES(":")) && at_line_end(rest)))
         ok = error_set(lock->error, "expected a line such as `name@^1.0.0:`");
     if (ok && !block->version.size)

@@ -7,6 +7,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 struct errand {
@@ -81,23 +84,38 @@ static bool holds(struct arena *arena, const char *folder, const char *name)
     return access(arena_printf(arena, "%s/%s", folder, name), F_OK) == 0;
 }
 
+/* Empty if there is no such file. */
+static struct bytes real_path(struct arena *arena, const char *path)
+{
+    char real[PATH_MAX];
+    return arena_copy(arena, bytes_str(realpath(path, real)));
+}
+
+/* Node.js looks for a package's dependencies around its real path, where nothing was compared. */
+static bool refuse_link(const char *path, struct error *error)
+{
+    return error_set(
+        error, "%s is reached through a symbolic link, which changes what Node.js loads", path);
+}
+
 bool disk_read(struct disk *disk, struct arena *arena, const struct options *options,
                struct error *error)
 {
     const char *named = options->installed;
-    struct bytes folder = bytes_str(named);
-    while (folder.size > 1 && bytes_ends(folder, BYTES("/")))
-        folder.size--;
-    bool is_project = !bytes_is(bytes_after_last(folder, '/'), "node_modules") &&
-                      (holds(arena, named, "node_modules") || holds(arena, named, "package.json"));
-    *disk = (struct disk){
-        .arena = arena,
-        .options = options,
-        .modules = is_project ? arena_printf(arena, "%s/node_modules", named) : named,
-        .project = is_project ? named : arena_printf(arena, "%s/..", named),
-        .entries = doc_adopt(arena, json_object()),
-    };
-    return read_folder(disk, disk->modules, "node_modules", error);
+    *disk = (struct disk){arena, options, named, .entries = doc_adopt(arena, json_object())};
+    if (strcmp(basename(arena_string(arena, bytes_str(named))), "node_modules") == 0) {
+        disk->project = dirname(arena_string(arena, bytes_str(named)));
+    } else if (holds(arena, named, "node_modules") || holds(arena, named, "package.json")) {
+        disk->project = named;
+        disk->modules = arena_printf(arena, "%s/node_modules", named);
+    } else {
+        disk->project = arena_printf(arena, "%s/..", named);
+        return read_folder(disk, named, "node_modules", error);
+    }
+    /* In another node_modules, wherever that is, packages still find each other first. */
+    return read_folder(disk, disk->modules, "node_modules", error) &&
+           (bytes_ends(real_path(arena, disk->modules), BYTES("/node_modules")) ||
+            refuse_link(disk->modules, error));
 }
 
 bool disk_read_around(struct disk *disk, struct bytes folder, struct error *error)
@@ -112,7 +130,13 @@ bool disk_read_around(struct disk *disk, struct bytes folder, struct error *erro
          folder = bytes_before_last(folder, '/')) {
         const char *prefix = arena_printf(disk->arena, "%.*s/node_modules", BYTES_ARG(folder));
         const char *path = disk_path(disk, prefix);
-        if (access(path, F_OK) == 0 && !read_folder(disk, path, prefix, error))
+        struct bytes real = real_path(disk->arena, path);
+        if (!real.size)
+            continue;
+        if (!bytes_consume(&real, real_path(disk->arena, disk->project)) ||
+            !bytes_is(bytes_from(real, bytes_starts(real, BYTES("/"))), prefix))
+            return refuse_link(path, error);
+        if (!read_folder(disk, path, prefix, error))
             return false;
     }
     return true;
@@ -124,4 +148,11 @@ const char *disk_path(const struct disk *disk, const char *path)
     if (bytes_consume(&rest, BYTES("node_modules/")))
         return arena_printf(disk->arena, "%s/%.*s", disk->modules, BYTES_ARG(rest));
     return path[0] == '/' ? path : arena_printf(disk->arena, "%s/%s", disk->project, path);
+}
+
+struct bytes disk_modules_around(struct bytes path)
+{
+    path = bytes_before_last(path, '/');
+    return bytes_starts(bytes_after_last(path, '/'), BYTES("@")) ? bytes_before_last(path, '/')
+                                                                 : path;
 }

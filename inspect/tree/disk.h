@@ -27,3 +27,5 @@ bool disk_read(struct disk *disk, struct arena *arena, const struct options *opt
 bool disk_read_around(struct disk *disk, struct bytes folder, struct error *error);
 /* Where to open a path from the project's folder. */
 const char *disk_path(const struct disk *disk, const char *path);
+/* The node_modules folder that holds the package at `path`. */
+struct bytes disk_modules_around(struct bytes path);

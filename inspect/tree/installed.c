@@ -1,6 +1,7 @@
 /* --installed: a node_modules folder against the tarballs that its lockfile names. */
 #include "formats/base/map.h"
 #include "inspect/model/roster.h"
+#include "inspect/tree/bins.h"
 #include "inspect/tree/disk.h"
 #include "inspect/tree/survey.h"
 
@@ -14,7 +15,7 @@ enum difference { CHANGED, MISSING, EXTRA, DIFFERENCES };
 struct site {
     const struct node *node;
     const char *path;
-    const char *omit; /* the --omit group that may leave it out, or NULL */
+    const char *omit; /* the --omit groups that may leave it out, or NULL */
     bool present;
     json_t *paths[DIFFERENCES];
 };
@@ -27,7 +28,7 @@ struct comparison {
     struct site nowhere;  /* for files in no package */
     struct map by_path;   /* the sites */
     struct map locations; /* all of the lockfile's, bundled ones too */
-    struct map commands;  /* "link\ntarget" for each link that npm makes in a .bin */
+    struct bins bins;
     json_t *result;
     size_t matched, uncompared;
 };
@@ -66,27 +67,6 @@ static struct site *site_around(struct comparison *comparison, struct bytes path
     return &comparison->nowhere;
 }
 
-/* The node_modules folder that holds the package at `path`. */
-static struct bytes modules_around(struct bytes path)
-{
-    path = bytes_before_last(path, '/');
-    return bytes_starts(bytes_after_last(path, '/'), BYTES("@")) ? bytes_before_last(path, '/')
-                                                                 : path;
-}
-
-static void expect_commands(struct comparison *comparison, const char *folder,
-                            const json_t *package)
-{
-    struct bytes modules = modules_around(bytes_str(folder));
-    const char *name;
-    json_t *target;
-    json_object_foreach (doc_at(package, "bins"), name, target)
-        map_add(
-            comparison->arena, &comparison->commands,
-            bytes_str(arena_printf(comparison->arena, "%.*s/.bin/%s\n..%s/%s", BYTES_ARG(modules),
-                                   name, folder + modules.size, json_string_value(target))));
-}
-
 static void add_site(struct comparison *comparison, const struct node *node, const json_t *location)
 {
     struct arena *arena = comparison->arena;
@@ -101,11 +81,11 @@ static void add_site(struct comparison *comparison, const struct node *node, con
 
     size_t i;
     const json_t *inner;
-    expect_commands(comparison, path,
-                    is_link(site) ? node->package : doc_at(node->contents, "package"));
+    bins_add(&comparison->bins, path,
+             is_link(site) ? node->package : doc_at(node->contents, "package"));
     json_array_foreach (doc_at(node->contents, "package.bundled"), i, inner)
-        expect_commands(comparison, arena_printf(arena, "%s/%s", path, doc_text(inner, "path")),
-                        inner);
+        bins_add(&comparison->bins, arena_printf(arena, "%s/%s", path, doc_text(inner, "path")),
+                 inner);
 }
 
 /* False, with the reason, if there is nothing that could be compared. */
@@ -142,8 +122,7 @@ static bool is_command(struct comparison *comparison, const char *path, const ch
     struct bytes folder = bytes_before_last(bytes_str(path), '/');
     if (!target || !bytes_ends(folder, BYTES("node_modules/.bin")))
         return false;
-    if (map_get(&comparison->commands,
-                bytes_str(arena_printf(comparison->arena, "%s\n%s", path, target))))
+    if (bins_declare(&comparison->bins, path, target))
         return true;
     if (strncmp(target, "../", 3) != 0 || strstr(target + 2, "/../"))
         return false;
@@ -153,7 +132,7 @@ static bool is_command(struct comparison *comparison, const char *path, const ch
     /* Nothing says what an unverified package declares, or a folder in a version 1 lockfile. */
     bool unknown =
         site->node && !files_of(site) && !doc_at(site->node->package, "bins") &&
-        bytes_equal(modules_around(bytes_str(site->path)), bytes_before_last(folder, '/'));
+        bytes_equal(disk_modules_around(bytes_str(site->path)), bytes_before_last(folder, '/'));
     comparison->uncompared += unknown;
     return unknown;
 }
@@ -207,7 +186,7 @@ static bool is_pruned(struct comparison *comparison, const struct site *site, st
     if (!bytes_starts(bytes_from(path, strlen(site->path)), BYTES("/node_modules/")))
         return false;
     for (; path.size > strlen(site->path); path = bytes_before_last(path, '/'))
-        if (bytes_is(bytes_after_last(modules_around(path), '/'), MODULES) &&
+        if (bytes_is(bytes_after_last(disk_modules_around(path), '/'), MODULES) &&
             !bytes_starts(bytes_after_last(path, '/'), BYTES("@")))
             return !map_get(&comparison->locations, path);
     return false;
@@ -233,20 +212,33 @@ static void find_missing(struct comparison *comparison, struct site *site)
     buffer_free(&path);
 }
 
-/* npm leaves out any optional package that does not suit, and the other groups only as a whole. */
+/*
+ * npm leaves out any optional package that does not suit, and the other groups only as a whole. A
+ * devOptional package can go only with the dev group, but may also stay without it.
+ */
+static bool is_omitted(const struct site *site, const struct map *installed)
+{
+    for (struct bytes groups = bytes_str(site->omit), group; bytes_split(&groups, ' ', &group);)
+        if (bytes_is(group, "optional") ||
+            !map_get(installed, bytes_is(group, "devOptional") ? BYTES("dev") : group))
+            return true;
+    return false;
+}
+
 static void find_all_missing(struct comparison *comparison)
 {
     struct map installed = {0};
     for (size_t i = 0; i < comparison->sites.count; i++) {
         const struct site *site = comparison->sites.items[i];
-        if (site->present && site->omit && strcmp(site->omit, "optional") != 0)
-            map_add(comparison->arena, &installed, bytes_str(site->omit));
+        struct bytes groups = bytes_str(site->present ? site->omit : NULL);
+        for (struct bytes group; bytes_split(&groups, ' ', &group);)
+            map_add(comparison->arena, &installed, group);
     }
     for (size_t i = 0; i < comparison->sites.count; i++) {
         struct site *site = comparison->sites.items[i];
         if (!site->present && (site->path[0] == '/' || strstr(site->path, "../")))
             comparison->uncompared++;
-        else if (!site->present && site->omit && !map_get(&installed, bytes_str(site->omit)))
+        else if (!site->present && is_omitted(site, &installed))
             json_array_append_new(doc_array(comparison->result, "omitted"),
                                   doc_string(bytes_str(site->path)));
         else
@@ -324,7 +316,7 @@ void survey_compare_installed(struct survey *survey)
                      "only npm's lockfiles say where each package is installed");
         return;
     }
-    struct comparison comparison = {survey, &survey->arena};
+    struct comparison comparison = {survey, &survey->arena, .bins.arena = &survey->arena};
     for (size_t i = 0; i < survey->nodes.count; i++) {
         const json_t *locations = doc_at(survey->nodes.items[i].package, "locations");
         for (size_t j = 0; j < json_array_size(locations); j++)
@@ -341,5 +333,11 @@ void survey_compare_installed(struct survey *survey)
     json_object_foreach (comparison.disk.entries, path, found)
         compare_file(&comparison, path, found);
     find_all_missing(&comparison);
+    for (size_t i = 0; i < comparison.bins.commands.count; i++) {
+        const struct command_link *command = &comparison.bins.commands.items[i];
+        if (bins_is_supplanted(&comparison.bins, command, comparison.disk.entries))
+            differ(&comparison, site_around(&comparison, bytes_str(command->file)), MISSING,
+                   command->link);
+    }
     report_all(&comparison);
 }

@@ -307,11 +307,27 @@ def test_installed_names_each_difference(project, modules, kind, path, tamper):
 
 @pytest.mark.parametrize("first, second, status", [
     ({}, {}, 1), ({}, {"optional": True}, 0), ({}, {"dev": True}, 0),
-    ({"dev": True}, {"dev": True}, 1)])
+    ({"dev": True}, {"dev": True}, 1), ({"devOptional": True}, {"dev": True}, 0),
+    ({}, {"devOptional": True}, 0), ({"dev": True}, {"devOptional": True}, 1),
+    ({"dev": True}, {"dev": True, "peer": True}, 0),
+    ({"dev": True, "peer": True}, {"peer": True}, 1)])
 def test_a_whole_package_may_be_absent_only_if_omitted(project, modules, first, second, status):
     lock = {"a": project.entry("a", **first), "@s/b": project.entry("@s/b", **second)}
     result = project.check(lock, "--installed", modules, status=status)
     assert result.json["installed"]["missing" if status else "omitted"] == ["node_modules/@s/b"]
+
+
+@pytest.mark.parametrize("group, status", [(None, 0), ("dependencies", 1), ("peerDependencies", 1)])
+def test_a_dev_dependency_may_be_omitted_without_its_flag(project, modules, group, status):
+    lock = package_lock({"a": project.entry("a", **({group: {"@s/b": "1"}} if group else {})),
+                         "@s/b": project.entry("@s/b")},
+                        dependencies={"a": "1"}, devDependencies={"@s/b": "1"})
+    project.check(lock, "--installed", modules, status=status)
+
+
+def test_a_workspace_with_an_endless_path_is_refused(project):
+    lock = {"lockfileVersion": 3, "packages": {"a/" * 10000: {"dependencies": {"a": "1"}}}}
+    assert "limit" in project.check(json.dumps(lock), status=3).err
 
 
 def test_installed_is_unavailable_without_something_to_compare(project, modules):
@@ -488,6 +504,73 @@ def test_version_1_nests_under_a_link_what_is_installed_in_its_folder(project, m
     (modules / ".bin").mkdir()
     relink(modules / ".bin/w", "../w/run.js")
     project.check(lock, "--installed", modules, status=3)
+
+
+def test_a_deleted_command_is_missed_where_another_would_run(project, modules):
+    lock = json.loads(with_workspace(project, modules))
+    lock["packages"]["parts/w/node_modules/a"] = project.entry("a")
+    own = project.folder / "parts/w/node_modules"
+    shutil.copytree(modules / "a", own / "a")
+    result = project.check(json.dumps(lock), "--installed", modules, status=1)
+    assert result.json["installed"]["missing"] == ["parts/w/node_modules/.bin/a"]
+    shutil.rmtree(modules / ".bin")  # as after --no-bin-links
+    project.check(json.dumps(lock), "--installed", modules, status=0)
+
+
+def test_a_linked_node_modules_leads_to_no_decoy(project, modules):
+    lock = with_workspace(project, modules)
+    shutil.copytree(project.folder / "parts", project.folder / "decoy/parts")
+    relink(modules, modules.rename(project.folder / "decoy/node_modules"))
+    for named in modules, project.folder:
+        result = project.check(lock, "--installed", named, status=1)
+        assert result.json["installed"]["changed"] == ["node_modules/w"]
+
+
+@pytest.mark.parametrize("folder, real, status", [
+    ("", "shared/node_modules", 0), ("", "shared/other", 3), ("parts/w", "shared/node_modules", 3)])
+def test_a_link_must_not_move_where_dependencies_are_found(project, modules, folder, real, status):
+    lock = with_workspace(project, modules) if folder else {"a": project.entry("a")}
+    moved = project.folder / folder / "node_modules"
+    moved.mkdir(exist_ok=True)
+    (project.folder / "shared").mkdir()
+    relink(moved, moved.rename(project.folder / real))
+    project.check(lock, "--installed", project.folder, status=status)
+
+
+def test_a_registry_entry_that_leads_to_a_file_is_flagged(project):
+    save(project.folder, "a.tgz", TARBALLS["a"])
+    entry = project.entry("a", resolved="file:./a.tgz")
+    for name, lock, flagged in [
+            ("yarn.lock", yarn_lock({"b@1": entry}), ["b@1.0.0"]),
+            ("yarn.lock", yarn_lock({'"b@file:./a.tgz"': entry}), []),
+            ("pnpm-lock.yaml", pnpm_lock({"b@1.0.0": entry}), ["b@1.0.0"]),
+            ("pnpm-lock.yaml", pnpm_lock({"b@file:a.tgz": entry}), [])]:
+        lock = lock.replace("{integ", "{tarball: 'file:a.tgz', integ")
+        assert named(project.check(lock, name=name, status=0), "tree.undeclared-alias") == flagged
+
+
+def test_yarns_resolution_to_an_alias_is_noted_and_no_mismatch(project):
+    def check(patterns, status):
+        return project.check(yarn_lock({patterns: project.entry("a")}), name="yarn.lock",
+                             status=status)
+    assert named(check('b@1, "b@npm:a@1"', 0), "tree.undeclared-alias") == ["a@1.0.0"]
+    assert check('a@1, "b@npm:a@1"', 0).findings() == []
+    assert named(check('c@1, "b@npm:a@1"', 1), "tree.wrong-package") == ["c@1.0.0"]
+
+
+def test_pnpms_links_are_listed(project):
+    lock = pnpm_lock({"a@1.0.0": project.entry("a")}) + (
+        "importers: {parts/x: {dependencies: {y: {version: 'link:../y'}}}}\n"
+        "snapshots: {a@1.0.0: {dependencies: {out: 'link:../out'}}}")
+    result = project.check(lock, name="pnpm-lock.yaml", status=0)
+    assert [package["url"] for package in result.json["packages"]
+            if package["status"] == "local"] == ["../out", "parts/y"]
+    assert named(result, "tree.outside-link") == ["out"]
+
+
+def test_buns_bare_path_is_no_repository(project):
+    lock = '{"lockfileVersion": 1, "packages": {"a": ["a@vendor/a.tgz", {}]}}'
+    assert project.check(lock, name="bun.lock", status=3).json["packages"][0]["source"] == "file"
 
 
 def test_npms_linked_layout_is_unavailable(project, modules):

@@ -35,7 +35,7 @@ def manager_environment(home, registry):
         "npmRegistryServer": registry, "unsafeHttpWhitelist": ["127.0.0.1"],
         "enableTelemetry": False, "enableImmutableInstalls": False}))
     return {"PATH": os.environ["PATH"], "HOME": str(home), "npm_config_registry": f"{registry}/",
-            "DO_NOT_TRACK": "1"}
+            "YARN_CACHE_FOLDER": str(home / "yarn-cache"), "DO_NOT_TRACK": "1"}
 
 
 def install(manager, project, registry, *extra):
