@@ -84,11 +84,11 @@ static bool holds(struct arena *arena, const char *folder, const char *name)
     return access(arena_printf(arena, "%s/%s", folder, name), F_OK) == 0;
 }
 
-/* Empty if there is no such file. */
+/* Empty, with errno set, if it cannot be found. */
 static struct bytes real_path(struct arena *arena, const char *path)
 {
     char real[PATH_MAX];
-    return arena_copy(arena, bytes_str(realpath(path, real)));
+    return realpath(path, real) ? arena_copy(arena, bytes_str(real)) : (struct bytes){0};
 }
 
 /* Node.js looks for a package's dependencies around its real path, where nothing was compared. */
@@ -131,8 +131,10 @@ bool disk_read_around(struct disk *disk, struct bytes folder, struct error *erro
         const char *prefix = arena_printf(disk->arena, "%.*s/node_modules", BYTES_ARG(folder));
         const char *path = disk_path(disk, prefix);
         struct bytes real = real_path(disk->arena, path);
-        if (!real.size)
+        if (!real.size && (errno == ENOENT || errno == ENOTDIR))
             continue;
+        if (!real.size)
+            return error_set(error, "%s: %s", path, strerror(errno));
         if (!bytes_consume(&real, real_path(disk->arena, disk->project)) ||
             !bytes_is(bytes_from(real, bytes_starts(real, BYTES("/"))), prefix))
             return refuse_link(path, error);

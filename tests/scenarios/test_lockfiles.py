@@ -493,6 +493,14 @@ def test_what_would_shadow_a_package_for_a_workspace_is_extra(project, modules, 
         planted]
 
 
+def test_a_node_modules_that_cannot_be_reached_is_not_absent(project, modules):
+    """A loop of links fails for root too, which a folder without permissions does not."""
+    lock = with_workspace(project, modules)
+    relink(project.folder / "parts/w/node_modules", "node_modules")
+    result = project.check(lock, "--installed", modules, status=3)
+    assert "parts/w/node_modules" in result.check("installed")["detail"]
+
+
 def test_version_1_nests_under_a_link_what_is_installed_in_its_folder(project, modules):
     with_workspace(project, modules)
     shutil.rmtree(modules / ".bin")
@@ -604,3 +612,8 @@ def test_nothing_installed_is_neither_verified_nor_a_mismatch(project, dev):
     save(project.folder, "package.json", "{}")
     for folder in project.folder / "empty", project.folder:
         project.check({"a": project.entry("a", dev=dev)}, "--installed", folder, status=3)
+
+
+def test_an_install_that_omits_every_package_is_not_verified(project):
+    modules = save(project.folder, "node_modules/.package-lock.json", "{}").parent
+    project.check({"a": project.entry("a", dev=True)}, "--installed", modules, status=3)
