@@ -65,7 +65,8 @@ static bool skip_to_certificate(struct bytes *text)
 {
     const struct bytes begin = BYTES("-----BEGIN CERTIFICATE-----");
     for (size_t at; (at = bytes_find(*text, begin)) != BYTES_NOT_FOUND;) {
-        struct bytes before = bytes_trim(bytes_after_last(bytes_first(*text, at), '\n'));
+        struct bytes before = bytes_after_last(bytes_first(*text, at), '\n');
+        before = bytes_trim(bytes_after_last(before, '\r'));
         *text = bytes_from(*text, at + begin.size);
         bytes_consume(&before, BYTES("-----END CERTIFICATE-----"));
         if (!before.size || bytes_is(before, "\xef\xbb\xbf"))

@@ -56,8 +56,8 @@ def test_signer_is_a_claim_until_a_root_confirms_it(check, tmp_path, sign):
     ROOT.der, MIDDLE.pem, b"\xef\xbb\xbf# ours\r\n\r\n" + ROOT.pem.replace(b"\n", b"\r\n"),
     (STAMPER.pem + ROOT.pem).decode().encode("utf-16"), b"\xef\xbb\xbf" + ROOT.pem,
     STAMPER.pem.strip() + ROOT.pem, b"roots: |\n  " + ROOT.pem.replace(b"\n", b"\n  "),
-    STAMPER.pem + b"\xef\xbb\xbf" + ROOT.pem,
-], ids=["der", "middle", "crlf", "utf16", "bom", "joined", "indented", "joined-bom"])
+    STAMPER.pem + b"\xef\xbb\xbf" + ROOT.pem, (STAMPER.pem + ROOT.pem).replace(b"\n", b"\r"),
+], ids=["der", "middle", "crlf", "utf16", "bom", "joined", "indented", "joined-bom", "cr"])
 def test_forms_of_roots(check, roots):
     assert check(sign_pe(PE, SIGNER), roots=roots).verdicts[2] == "trusted"
 
