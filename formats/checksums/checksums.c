@@ -127,7 +127,8 @@ static bool take_line(struct bytes *rest, struct bytes *line)
     bool any = rest->size;
     *line = bytes_first(*rest, size);
     *rest = bytes_from(*rest, size);
-    *rest = bytes_from(*rest, bytes_starts(*rest, BYTES("\r\n")) ? 2 : 1);
+    if (!bytes_consume(rest, BYTES("\r\n")))
+        *rest = bytes_from(*rest, 1);
     return any;
 }
 

@@ -271,8 +271,7 @@ static const char *name_part(struct arena *arena, const X509_NAME *name, int par
     return last < 0 ? NULL : name_entry(arena, name, last);
 }
 
-/* A developer's certificate has the team as a unit. Apple's own, which sign for any team, do not.
- */
+/* A developer's certificate has the team as a unit. Apple's own sign for any, and have none. */
 static const char *team_in(struct arena *arena, const X509_NAME *name)
 {
     enum { TEAM_SIZE = 10 };

@@ -7,8 +7,7 @@ static bool flag(const json_t *item, const char *key)
     return json_is_true(json_object_get(item, key));
 }
 
-/* The name that code imports it by: what follows the last "node_modules/". Empty without one. */
-static struct bytes folder_name(struct bytes location)
+struct bytes lock_folder_name(struct bytes location)
 {
     struct bytes name = {0};
     for (struct bytes part; bytes_split(&location, '/', &part);)
@@ -80,7 +79,7 @@ static bool read_nested(struct lock *lock, const json_t *parent, const char *fol
 static bool read_located(struct lock *lock, const json_t *packages, struct bytes location,
                          const json_t *item, const struct map *declared, bool dev_only)
 {
-    struct bytes folder = folder_name(location);
+    struct bytes folder = lock_folder_name(location);
     struct lock_entry entry = {.location = location};
     if (!lock_text(lock, item, "name", &entry.name) || !read_entry(lock, item, "inBundle", &entry))
         return false;
@@ -114,7 +113,7 @@ static bool add_unlocked(struct lock *lock, const json_t *packages, struct bytes
     const char *name;
     json_t *spec;
     const char *const groups[] = {"dependencies",
-                                  folder_name(location).size ? NULL : "devDependencies", NULL};
+                                  lock_folder_name(location).size ? NULL : "devDependencies", NULL};
     for (const char *const *group = groups; *group; group++)
         json_object_foreach (json_object_get(item, *group), name, spec)
             if (!lock_find_dependency(packages, location, "node_modules/", name) &&

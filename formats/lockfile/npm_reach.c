@@ -41,7 +41,8 @@ struct map lock_find_dev_only(struct lock *lock, json_t *packages)
     const char *location;
     json_t *item;
     json_object_foreach (packages, location, item)
-        if (!strstr(location, "node_modules/") || json_is_true(json_object_get(item, "link")))
+        if (!lock_folder_name(bytes_str(location)).size ||
+            json_is_true(json_object_get(item, "link")))
             reach_add(&reach, location);
     size_t folders = reach.locations.count;
     reach_follow(&reach);

@@ -53,10 +53,11 @@ void lock_check_alias(struct lock *lock, const struct map *declared, struct byte
                       struct lock_entry *entry);
 /* Sets `alias` if what was asked of a registry comes from a file, which may hold any name. */
 void lock_check_redirection(struct lock_entry *entry);
-/* The key, of the form FOLDER/ INFIX NAME, at which Node.js would find `name` from `folder`; or
- * NULL. */
+/* Where Node.js would find `name` from `folder`: a key of the form FOLDER/ INFIX NAME, or NULL. */
 const char *lock_find_dependency(const json_t *packages, struct bytes folder, const char *infix,
                                  const char *name);
+/* A location's name to code that imports it, after the last "node_modules/". Empty without one. */
+struct bytes lock_folder_name(struct bytes location);
 /* The locations in a package-lock that only dev dependencies lead to, whatever their flags say. */
 struct map lock_find_dev_only(struct lock *lock, json_t *packages);
 

@@ -63,8 +63,7 @@ static bool verify_entry(struct verification *v, const json_t *json)
         .body = material_bytes(v->arena, json, "canonicalizedBody"),
         .promise = material_bytes(v->arena, json, "inclusionPromise.signedEntryTimestamp"),
     };
-    /* Only a promise signs the entry's own index; without one, the proof's is the one that holds.
-     */
+    /* Only a promise signs the entry's own index; without one, the proof's index holds. */
     const char *index = entry.promise.size ? "logIndex" : "inclusionProof.logIndex";
     if (!material_number(json, "integratedTime", &entry.time) ||
         !material_number(json, index, &entry.index))

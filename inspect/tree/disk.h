@@ -22,8 +22,7 @@ struct disk {
 /* Reads the node_modules that --installed names or holds. False if any part could not be read. */
 bool disk_read(struct disk *disk, struct arena *arena, const struct options *options,
                struct error *error);
-/* Adds each node_modules that Node.js searches from a workspace, unless that is outside the
- * project. */
+/* Adds each node_modules that Node.js searches from a workspace inside the project. */
 bool disk_read_around(struct disk *disk, struct bytes folder, struct error *error);
 /* Where to open a path from the project's folder. */
 const char *disk_path(const struct disk *disk, const char *path);
